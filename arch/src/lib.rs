@@ -1,0 +1,1 @@
+//! x86-64 for Bromo. This crate knows no Java class.

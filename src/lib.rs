@@ -1,0 +1,1 @@
+//! Bromo, a Java virtual machine. Each module uses only the modules listed above it.
