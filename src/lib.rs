@@ -1,1 +1,3 @@
 //! Bromo, a Java virtual machine. Each module uses only the modules listed above it.
+
+pub mod flags;

@@ -1,0 +1,55 @@
+//! The VM's options. Each is declared once in `table`, which drives parsing, help, printing and the manual.
+//!
+//! The launcher parses the options and installs them before any other part of the VM starts. They never change
+//! afterwards, so everyone reads them as plain fields of [`flags()`].
+
+#![forbid(unsafe_code)]
+
+mod foreign;
+mod parse;
+mod print;
+mod table;
+mod value;
+
+use std::sync::OnceLock;
+
+pub use parse::{FlagError, Parsed, parse};
+pub use print::{extra_help, final_values};
+pub use table::Flags;
+
+/// How methods are executed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Interpreted first, and compiled when hot.
+    #[default]
+    Mixed,
+    /// Never compiled: `-Xint`.
+    Interpreted,
+    /// Compiled at the first call: `-Xcomp`.
+    Compiled,
+}
+
+static INSTALLED: OnceLock<Flags> = OnceLock::new();
+
+/// The options of this process, which are the defaults where none were installed.
+#[inline]
+pub fn flags() -> &'static Flags {
+    INSTALLED.get_or_init(Flags::default)
+}
+
+/// Fixes the options of this process.
+///
+/// # Panics
+///
+/// If they were already read or installed, because parts of the VM would then disagree about them.
+pub fn install(flags: Flags) {
+    assert!(INSTALLED.set(flags).is_ok(), "the flags were read before they were installed");
+}
+
+impl Flags {
+    /// The stack size in bytes of a thread that asks for none.
+    pub fn thread_stack_size(&self) -> usize {
+        let kilobytes = if self.thread_stack_kilobytes == 0 { 1024 } else { self.thread_stack_kilobytes };
+        kilobytes as usize * 1024
+    }
+}

@@ -1,0 +1,179 @@
+//! The `-XX` flags that Bromo honours. After a change here, `UPDATE_DOCS=1 cargo test flags` rewrites `docs/flags.md`.
+
+use super::Mode;
+use super::value::FlagValue;
+
+/// One row of the table, with its type erased.
+pub(super) struct Declaration {
+    pub name: &'static str,
+    pub section: &'static str,
+    pub kind: &'static str,
+    pub help: &'static str,
+    /// The allowed values in words, where the type allows more.
+    pub range: Option<&'static str>,
+    pub show: fn(&Flags) -> Option<String>,
+    /// Fails on text that is not an allowed value.
+    pub set: fn(&mut Flags, &str) -> Option<()>,
+}
+
+impl Declaration {
+    pub fn is_switch(&self) -> bool {
+        self.kind == bool::KIND
+    }
+}
+
+macro_rules! flag_table {
+    ($($section:literal {$(
+        $(#[doc = $help:literal])+
+        $name:ident => $field:ident: $type:ty = $default:expr $(, $low:literal to $high:literal)?;
+    )*})*) => {
+        /// The value of every option.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Flags {
+            /// `-Xmixed`, `-Xint` or `-Xcomp`.
+            pub mode: Mode,
+            /// `--enable-preview`.
+            pub enable_preview: bool,
+            /// What follows each `-Xlog:`, in order. `-verbose` and `-Xloggc` are translated into this form.
+            pub log_specifications: Vec<String>,
+            $($($(#[doc = $help])+ pub $field: $type,)*)*
+        }
+
+        impl Default for Flags {
+            fn default() -> Self {
+                Self {
+                    mode: Mode::default(),
+                    enable_preview: false,
+                    log_specifications: Vec::new(),
+                    $($($field: $default,)*)*
+                }
+            }
+        }
+
+        pub(super) static HONOURED: &[Declaration] = &[$($(Declaration {
+            name: stringify!($name),
+            section: $section,
+            kind: <$type>::KIND,
+            help: concat!($($help),+).trim_ascii(),
+            range: flag_table!(@range $($low $high)?),
+            show: |flags| flags.$field.show(),
+            set: |flags, text| {
+                let value = <$type as FlagValue>::parse(text)?;
+                $(($low..=$high).contains(&value).then_some(())?;)?
+                flags.$field = value;
+                Some(())
+            },
+        },)*)*];
+    };
+    (@range) => { None };
+    (@range $low:literal $high:literal) => { Some(concat!($low, " to ", $high)) };
+}
+
+flag_table! {
+    "Heap" {
+        /// Size of the heap at start. Unset, it is `InitialRAMPercentage` of memory.
+        InitialHeapSize => initial_heap_size: Option<usize> = None;
+        /// Largest size of the heap. Unset, it is `MaxRAMPercentage` of memory.
+        MaxHeapSize => max_heap_size: Option<usize> = None;
+        /// Size of the young generation at start.
+        NewSize => new_size: Option<usize> = None;
+        /// Largest size of the young generation.
+        MaxNewSize => max_new_size: Option<usize> = None;
+        /// Size of the old generation as a multiple of the young one.
+        NewRatio => new_ratio: u32 = 2, 1 to 1000000;
+        /// Size of Eden as a multiple of one survivor space.
+        SurvivorRatio => survivor_ratio: u32 = 8, 1 to 1000000;
+        /// The memory that the percentages refer to. Unset, it is the machine's or the container's.
+        MaxRAM => max_ram: Option<usize> = None;
+        /// Largest size of the heap, in percent of memory.
+        MaxRAMPercentage => max_ram_percentage: f64 = 25.0, 0.0 to 100.0;
+        /// Size of the heap at start, in percent of memory.
+        InitialRAMPercentage => initial_ram_percentage: f64 = 1.5625, 0.0 to 100.0;
+        /// The heap grows when a full collection leaves less than this percentage free.
+        MinHeapFreeRatio => min_heap_free_ratio: u32 = 40, 0 to 100;
+        /// The heap shrinks when a full collection leaves more than this percentage free.
+        MaxHeapFreeRatio => max_heap_free_ratio: u32 = 70, 0 to 100;
+        /// Give each thread its own allocation buffer in Eden.
+        UseTLAB => use_tlab: bool = true;
+    }
+    "Collector" {
+        /// Collect with the Serial collector.
+        UseSerialGC => use_serial_gc: bool = true;
+        /// The age at which a survivor is promoted at the latest; 16 means never.
+        MaxTenuringThreshold => max_tenuring_threshold: u32 = 15, 0 to 16;
+        /// Promote earlier when survivors fill more than this percentage of a survivor space.
+        TargetSurvivorRatio => target_survivor_ratio: u32 = 50, 0 to 100;
+        /// Allocate objects of at least this size in the old generation; 0 means none.
+        PretenureSizeThreshold => pretenure_size_threshold: usize = 0;
+        /// Risk a minor collection when average promotion fits. Off, the worst case must fit.
+        HandlePromotionFailure => handle_promotion_failure: bool = true;
+        /// Milliseconds that an unused soft reference lives for each free megabyte of heap.
+        SoftRefLRUPolicyMSPerMB => soft_ref_lru_policy_ms_per_mb: u32 = 1000;
+        /// Make `System.gc()` do nothing.
+        DisableExplicitGC => disable_explicit_gc: bool = false;
+        /// Exit with status 3 at the first `OutOfMemoryError` of the heap or metaspace.
+        ExitOnOutOfMemoryError => exit_on_out_of_memory_error: bool = false;
+    }
+    "Other memory" {
+        /// Stack size of a thread, in kilobytes; 0 means the default.
+        ThreadStackSize => thread_stack_kilobytes: u32 = 1024, 0 to 1048576;
+        /// Size of class metadata that first starts a collection to unload classes.
+        MetaspaceSize => metaspace_size: Option<usize> = None;
+        /// Largest size of class metadata. Unset, there is no limit.
+        MaxMetaspaceSize => max_metaspace_size: Option<usize> = None;
+        /// Unload the classes of loaders that are unreachable.
+        ClassUnloading => class_unloading: bool = true;
+        /// Size of the code cache.
+        ReservedCodeCacheSize => reserved_code_cache_size: usize = 240 << 20;
+        /// Largest total size of direct buffers. Unset, it is the largest size of the heap.
+        MaxDirectMemorySize => max_direct_memory_size: Option<usize> = None;
+    }
+    "Compiler" {
+        /// The highest tier: 0 interprets only, and 1 to 3 stop at templates.
+        TieredStopAtLevel => tiered_stop_at_level: u32 = 4, 0 to 4;
+        /// Calls after which a method is compiled.
+        CompileThreshold => compile_threshold: u32 = 200;
+        /// Loop iterations after which a method is compiled.
+        BackEdgeThreshold => back_edge_threshold: u32 = 2000;
+        /// Enter compiled code in the middle of a running loop.
+        UseOnStackReplacement => use_on_stack_replacement: bool = true;
+        /// Compile small callees into their callers.
+        Inline => inline: bool = true;
+        /// Largest method that is inlined, in bytes of bytecode.
+        MaxInlineSize => max_inline_size: u32 = 35;
+    }
+    "Runtime" {
+        /// Verify the classes of the boot class loader.
+        BytecodeVerificationLocal => bytecode_verification_local: bool = false;
+        /// Verify the classes of all other class loaders.
+        BytecodeVerificationRemote => bytecode_verification_remote: bool = true;
+        /// Say what was null in the message of a `NullPointerException`.
+        ShowCodeDetailsInExceptionMessages => show_code_details_in_exception_messages: bool = true;
+        /// Most frames in a stack trace; 0 means all.
+        MaxJavaStackTraceDepth => max_java_stack_trace_depth: u32 = 1024;
+        /// The number of processors that the program sees. Unset, it is those that the process may use.
+        ActiveProcessorCount => active_processor_count: Option<u32> = None;
+        /// Skip unknown options instead of exiting.
+        IgnoreUnrecognizedVMOptions => ignore_unrecognized_vm_options: bool = false;
+    }
+    "Logs and checks" {
+        /// Print the value of every flag at start.
+        PrintFlagsFinal => print_flags_final: bool = false;
+        /// Print a line for each compiled method.
+        PrintCompilation => print_compilation: bool = false;
+        /// Print machine code beside its bytecode and source lines.
+        PrintAssembly => print_assembly: bool = false;
+        /// Print the compiler's time and speed at exit.
+        CITime => ci_time: bool = false;
+        /// Print each collection by generation, and the heap at exit, in JDK 8's format.
+        PrintGCDetails => print_gc_details: bool = false;
+        /// Print the ages of the survivors at each minor collection.
+        PrintTenuringDistribution => print_tenuring_distribution: bool = false;
+        /// Collect after every so many allocations; 0 means never.
+        StressGC => stress_gc: u32 = 0;
+        /// Check the heap before each collection.
+        VerifyBeforeGC => verify_before_gc: bool = false;
+        /// Check the heap after each collection.
+        VerifyAfterGC => verify_after_gc: bool = false;
+    }
+}
