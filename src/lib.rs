@@ -3,3 +3,5 @@
 pub mod classfile;
 
 pub mod flags;
+
+pub mod launcher;

@@ -58,6 +58,8 @@ pub(super) static GROUPS: &[Group] = &[
         fate: Fate::Warned("Bromo's compiler takes no commands"),
         members: "CompileCommand CompileCommandFile CompileOnly CompilerDirectivesFile",
     },
+    Group { fate: Fate::Warned("Bromo always runs finalizers"), members: "--finalization" },
+    Group { fate: Fate::Warned("since JDK 17 only --add-opens opens a package"), members: "--illegal-access" },
     Group { fate: Fate::Refused("agents"), members: "-agentlib -agentpath -javaagent" },
     Group { fate: Fate::Refused("the debugger"), members: "-Xrunjdwp" },
     Group {

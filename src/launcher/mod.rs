@@ -1,0 +1,107 @@
+//! The `java` command: from the process's arguments and environment to a [`Launch`], which `boot` carries out.
+//!
+//! ```text
+//! JDK_JAVA_OPTIONS, arguments, @files ─► command_line ─┐
+//!                                                      ├─► vm_options ─► Launch and flags ─► boot
+//!                     JAVA_TOOL_OPTIONS, _JAVA_OPTIONS ─┘
+//! ```
+//!
+//! Every run passes through here, so a run that succeeds touches only the files that it must.
+
+mod argument_file;
+mod boot;
+mod class_path;
+mod command_line;
+mod environment;
+mod error;
+mod home;
+mod jdk;
+mod launch;
+mod text;
+mod tools;
+mod vm_options;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::flags;
+use command_line::{CommandLine, Request, Text};
+use environment::Environment;
+use error::LaunchError;
+pub use jdk::Jdk;
+pub use launch::{Action, AssertionDirective, AssertionScope, Launch, LaunchMode, Program};
+pub use text::Stream;
+
+const USAGE: &str = include_str!("usage.txt");
+
+/// Whether the process was started under the name of one of the JDK's commands, which have no subcommands.
+pub fn is_jdk_command(executable: &Path) -> bool {
+    executable.ends_with("java") || tools::find(executable).is_some()
+}
+
+/// Does what `java` would, or the tool of the JDK that `executable` is named after.
+pub fn run(executable: &Path, arguments: Vec<OsString>) -> ExitCode {
+    launch(executable, arguments).unwrap_or_else(report)
+}
+
+/// `bromo home`: prints a folder that serves as `JAVA_HOME`, in which every command is Bromo.
+pub fn print_home(arguments: &[OsString]) -> ExitCode {
+    if !arguments.is_empty() {
+        return report(LaunchError::HomeArguments);
+    }
+    Jdk::find().and_then(|jdk| home::ensure(&jdk)).map_or_else(report, |home| {
+        Stream::Output.print_line(home.as_os_str().as_encoded_bytes());
+        ExitCode::SUCCESS
+    })
+}
+
+fn report(error: LaunchError) -> ExitCode {
+    Stream::Error.print_line(error.to_string());
+    ExitCode::FAILURE
+}
+
+fn launch(executable: &Path, arguments: Vec<OsString>) -> Result<ExitCode, LaunchError> {
+    let mut line = match tools::find(executable) {
+        Some(tool) => CommandLine::parse(Vec::new(), tool.java_arguments(arguments))?,
+        None => CommandLine::parse(Environment::JDK_JAVA_OPTIONS.pick_up()?, arguments)?,
+    };
+    let find_jdk = || if is_jdk_command(executable) { Jdk::of_command(executable) } else { Jdk::find() };
+    if let Request::Print(text, stream) = line.request {
+        stream.print_line(match text {
+            Text::Usage => USAGE.trim_end().to_owned(),
+            Text::ExtraUsage => flags::extra_help().trim_end().to_owned(),
+            Text::FullVersion if stream == Stream::Output => format!("openjdk {}", find_jdk()?.version()),
+            Text::FullVersion => format!("openjdk full version \"{}\"", find_jdk()?.version()),
+        });
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let jdk = find_jdk()?;
+    let action = line.resolve(jdk.release)?;
+    let options = [Environment::JAVA_TOOL_OPTIONS.pick_up()?, line.options, Environment::JAVA_OPTIONS.pick_up()?];
+    let class_path = std::env::var_os("CLASSPATH").map(|path| class_path::expand(&path)).unwrap_or_default();
+    let mut launch = Launch {
+        jdk,
+        properties: vec![("java.class.path".into(), class_path)],
+        show_settings: line.show_settings,
+        show_version: line.show_version,
+        ..Launch::default()
+    };
+    let parsed = vm_options::apply(options.into_iter().flatten(), &mut launch)?;
+    parsed.warnings.iter().for_each(|warning| warn(warning));
+    if parsed.flags.print_flags_final {
+        Stream::Output.print_line(flags::final_values(&parsed.flags).trim_end());
+    }
+    launch.action = action.ok_or(LaunchError::NothingToRun)?;
+    launch.java_home = home::ensure(&launch.jdk).unwrap_or_else(|error| {
+        warn(&format!("Programs that start java.home/bin/java will not get Bromo. {error}"));
+        launch.jdk.home.clone()
+    });
+    flags::install(parsed.flags);
+    Ok(boot::run(launch))
+}
+
+fn warn(message: &str) {
+    Stream::Error.print_line(format!("Bromo warning: {message}"));
+}
