@@ -1,0 +1,61 @@
+//! The metaspace: one reserved range, handed to arenas in zeroed chunks whose sizes are powers of two.
+
+use std::sync::OnceLock;
+
+use parking_lot::Mutex;
+
+use crate::memory::{self, Address, KB, METASPACE, MapError, PAGE_SIZE};
+
+pub(super) const SMALLEST_CHUNK: usize = KB;
+
+struct Chunks {
+    top: usize,
+    in_use: usize,
+    /// Free chunks, by the logarithm of their size.
+    free: [Vec<Address>; 32],
+}
+
+static CHUNKS: Mutex<Chunks> = Mutex::new(Chunks { top: METASPACE.start, in_use: 0, free: [const { Vec::new() }; 32] });
+
+/// Reserves the range. Later calls do nothing.
+pub fn reserve() -> Result<(), &'static MapError> {
+    static RESERVED: OnceLock<Result<Address, MapError>> = OnceLock::new();
+    RESERVED.get_or_init(|| memory::reserve_at("metaspace", METASPACE.start, METASPACE.len())).as_ref().map(drop)
+}
+
+/// The bytes that arenas hold. Whoever defines a class compares this with the limits first, so that no later
+/// allocation in an arena has to fail.
+pub fn used() -> usize {
+    CHUNKS.lock().in_use
+}
+
+/// The bytes that have ever been handed out.
+pub fn committed() -> usize {
+    CHUNKS.lock().top - METASPACE.start
+}
+
+pub(super) fn take_chunk(size: usize) -> Address {
+    let mut chunks = CHUNKS.lock();
+    chunks.in_use += size;
+    chunks.free[size.ilog2() as usize].pop().unwrap_or_else(|| {
+        let start = chunks.top.next_multiple_of(size.min(PAGE_SIZE));
+        for gap in (chunks.top..start).step_by(SMALLEST_CHUNK) {
+            chunks.free[SMALLEST_CHUNK.ilog2() as usize].push(Address(gap));
+        }
+        chunks.top = start + size;
+        assert!(chunks.top <= METASPACE.end, "class definition keeps the metaspace well below its range");
+        Address(start)
+    })
+}
+
+/// # Safety
+/// The chunk came from [`take_chunk`], and nothing refers to it.
+pub(super) unsafe fn return_chunk(start: Address, size: usize) {
+    // SAFETY: the caller's promise; chunks of a page or more are page-aligned.
+    unsafe {
+        if size >= 4 * PAGE_SIZE { memory::release_pages(start, size) } else { start.pointer::<u8>().write_bytes(0, size) }
+    }
+    let mut chunks = CHUNKS.lock();
+    chunks.in_use -= size;
+    chunks.free[size.ilog2() as usize].push(start);
+}

@@ -1,0 +1,19 @@
+//! The method area: classes, their run-time constant pools, register code, profiles and compiled code.
+//!
+//! All of it is plain data in [`Arena`]s: no `Box`, no `Vec`, no pointer into the executable. A `&'static` into an arena
+//! holds until the arena is unloaded, which happens only when no object, frame or other live arena leads to it.
+
+mod arena;
+mod class;
+mod interface_table;
+mod link;
+mod member;
+pub mod metaspace;
+mod root;
+
+pub use arena::Arena;
+pub use class::{Class, ClassFlags, ClassState, PRIMARY_SUPERS, ReferenceKind, ReferenceRun, Shape};
+pub use interface_table::InterfaceTable;
+pub use link::{Link, List, short_address};
+pub use member::{CallSite, Dispatch, Field, Method, MethodFlags, member_key};
+pub use root::Root;
