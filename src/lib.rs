@@ -1,7 +1,17 @@
 //! Bromo, a Java virtual machine. Each module uses only the modules listed above it.
 
+pub mod flags;
+
+pub mod memory;
+
 pub mod classfile;
 
-pub mod flags;
+pub mod method_area;
+
+pub mod heap;
+
+pub mod thread;
+
+pub mod runtime;
 
 pub mod launcher;

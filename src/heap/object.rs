@@ -110,7 +110,12 @@ impl<'a> Object<'a> {
     }
 
     /// Returns the value that was there; the exchange happened if that is `expected`.
-    pub fn exchange_reference(self, offset: usize, expected: Option<Object>, new: Option<Object>) -> Option<Object<'a>> {
+    pub fn exchange_reference(
+        self,
+        offset: usize,
+        expected: Option<Object>,
+        new: Option<Object>,
+    ) -> Option<Object<'a>> {
         let (Ok(found) | Err(found)) =
             self.atomic_u32(offset).compare_exchange(Object::compress(expected), Object::compress(new), SeqCst, SeqCst);
         card_table::dirty(self.address() + offset);

@@ -23,7 +23,14 @@ fn mapped(area: &'static str, size: usize, result: *mut libc::c_void) -> Result<
     Ok(Address::of(result))
 }
 
-fn map(area: &'static str, at: usize, size: usize, access: c_int, flags: c_int, fd: c_int) -> Result<Address, MapError> {
+fn map(
+    area: &'static str,
+    at: usize,
+    size: usize,
+    access: c_int,
+    flags: c_int,
+    fd: c_int,
+) -> Result<Address, MapError> {
     // SAFETY: MAP_FIXED_NOREPLACE never disturbs an existing mapping.
     mapped(area, size, unsafe { libc::mmap(at as _, size, access, flags | libc::MAP_FIXED_NOREPLACE, fd, 0) })
 }

@@ -102,7 +102,8 @@ impl Arena {
         const { assert!(!std::mem::needs_drop::<T>(), "arenas hold plain data") };
         let items = items.into_iter();
         let capacity = items.len();
-        let start = self.allocate(Layout::array::<T>(capacity).expect("metadata is far below isize::MAX")).pointer::<T>();
+        let start =
+            self.allocate(Layout::array::<T>(capacity).expect("metadata is far below isize::MAX")).pointer::<T>();
         let mut length = 0;
         for item in items.take(capacity) {
             // SAFETY: within the fresh allocation.

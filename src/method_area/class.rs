@@ -211,7 +211,7 @@ impl Class {
 
     /// The name as `Class.getName` gives it, for messages.
     pub fn java_name(&self) -> String {
-        let name = crate::classfile::to_string(self.name).replace('/', ".");
+        let name = crate::classfile::descriptor::external_class_name(self.name);
         match name.rsplit_once('+') {
             Some((name, suffix)) if self.flags.contains(ClassFlags::HIDDEN) => format!("{name}/{suffix}"),
             _ => name,

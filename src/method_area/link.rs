@@ -50,7 +50,11 @@ impl<T> Link<T> {
 
     /// Sets a null link, and returns the target that won.
     pub fn publish(&self, target: &'static T) -> &'static T {
-        self.0.compare_exchange(0, short_address(target), AcqRel, Acquire).err().and_then(Self::follow).unwrap_or(target)
+        self.0
+            .compare_exchange(0, short_address(target), AcqRel, Acquire)
+            .err()
+            .and_then(Self::follow)
+            .unwrap_or(target)
     }
 
     /// Puts `node` at the head of the chain that starts here; `next` is the node's own link.

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU32;
 use rustc_hash::FxBuildHasher;
 
 use super::{Class, Link, Root};
-use crate::classfile::{self, AccessFlags, Attributes, BasicType};
+use crate::classfile::{AccessFlags, Attributes, BasicType, modified_utf8};
 use crate::memory::CODE_CACHE;
 
 /// A hash of a member's name and descriptor. Look-ups compare it before they compare the text.
@@ -125,7 +125,9 @@ impl Method {
     /// How `invokevirtual` or `invokeinterface` of this resolved method finds its target.
     pub fn dispatch(&self) -> Dispatch {
         let class = self.class();
-        if self.access.intersects(AccessFlags::PRIVATE | AccessFlags::FINAL) || class.access.contains(AccessFlags::FINAL) {
+        if self.access.intersects(AccessFlags::PRIVATE | AccessFlags::FINAL)
+            || class.access.contains(AccessFlags::FINAL)
+        {
             Dispatch::Direct
         } else if class.is_interface() {
             Dispatch::Interface
@@ -136,6 +138,6 @@ impl Method {
 
     /// `java.lang.String::length`, as logs name it.
     pub fn short_name(&self) -> String {
-        format!("{}::{}", self.class().java_name(), classfile::to_string(self.name()))
+        format!("{}::{}", self.class().java_name(), modified_utf8::to_string(self.name()))
     }
 }

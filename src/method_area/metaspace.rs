@@ -53,7 +53,11 @@ pub(super) fn take_chunk(size: usize) -> Address {
 pub(super) unsafe fn return_chunk(start: Address, size: usize) {
     // SAFETY: the caller's promise; chunks of a page or more are page-aligned.
     unsafe {
-        if size >= 4 * PAGE_SIZE { memory::release_pages(start, size) } else { start.pointer::<u8>().write_bytes(0, size) }
+        if size >= 4 * PAGE_SIZE {
+            memory::release_pages(start, size)
+        } else {
+            start.pointer::<u8>().write_bytes(0, size)
+        }
     }
     let mut chunks = CHUNKS.lock();
     chunks.in_use -= size;
