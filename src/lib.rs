@@ -14,4 +14,6 @@ pub mod thread;
 
 pub mod runtime;
 
+pub mod jdk;
+
 pub mod launcher;

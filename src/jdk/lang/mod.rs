@@ -1,0 +1,3 @@
+//! The natives of `java.lang`.
+
+pub(super) mod numbers;

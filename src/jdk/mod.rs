@@ -1,0 +1,25 @@
+//! What the JDK's class library expects of its VM: native methods, JNI, method handles and management.
+
+#[macro_use]
+mod natives;
+
+mod lang;
+pub mod release;
+
+use crate::method_area::{ClassFlags, Method};
+use crate::runtime::native::{BINDER, Binder, Binding};
+use crate::thread::{Result, Thread};
+
+/// Lets native methods be called.
+pub fn install_binder() {
+    BINDER.get_or_init(|| Binder { find: bind });
+}
+
+/// Only the boot and platform loaders' classes may bind to the VM's own natives.
+fn bind(thread: &mut Thread, method: &'static Method) -> Result<Binding> {
+    let is_privileged = method.class().flags.contains(ClassFlags::PRIVILEGED);
+    match is_privileged.then(|| natives::find(method)).flatten() {
+        Some(function) => Ok(Binding { function, data: 0 }),
+        None => Err(thread.check_exception().unwrap_err()),
+    }
+}
