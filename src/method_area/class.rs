@@ -11,7 +11,7 @@ use std::alloc::Layout;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32};
 
-use super::{Arena, Field, InterfaceTable, Link, List, Method, Root, short_address};
+use super::{Arena, Field, InterfaceTable, Link, List, Loader, Method, Package, Root, short_address};
 use crate::classfile::{AccessFlags, Attributes, BasicType, ConstantPool};
 use crate::memory::Address;
 
@@ -109,6 +109,14 @@ pub struct Class {
     pub resolved: List<AtomicU32>,
     /// Where the class's attributes start in `file`.
     pub attributes_offset: u32,
+    pub loader: Link<Loader>,
+    pub package: Link<Package>,
+    /// The direct superinterfaces.
+    pub interfaces: List<&'static Class>,
+    /// The class of arrays of this class, once there is one.
+    pub array_class: Link<Class>,
+    /// Null until it is asked for.
+    pub nest_host: Link<Class>,
     pub(super) next_in_arena: Link<Class>,
 }
 
@@ -146,6 +154,11 @@ impl Class {
             pool_offsets: List::EMPTY,
             resolved: List::EMPTY,
             attributes_offset: 0,
+            loader: Link::null(),
+            package: Link::null(),
+            interfaces: List::EMPTY,
+            array_class: Link::null(),
+            nest_host: Link::null(),
             next_in_arena: Link::null(),
         };
         // SAFETY: the place is fresh, aligned and large enough.

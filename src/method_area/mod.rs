@@ -7,13 +7,17 @@ mod arena;
 mod class;
 mod interface_table;
 mod link;
+mod loader;
 mod member;
 pub mod metaspace;
+mod name_table;
 mod root;
 
 pub use arena::Arena;
 pub use class::{Class, ClassFlags, ClassState, PRIMARY_SUPERS, ReferenceKind, ReferenceRun, Shape};
 pub use interface_table::InterfaceTable;
 pub use link::{Link, List, short_address};
+pub use loader::{Loader, LoaderKind, Module, Package};
 pub use member::{CallSite, Dispatch, Field, Method, MethodFlags, member_key};
+pub use name_table::{NameTable, Named};
 pub use root::Root;

@@ -159,7 +159,7 @@ pub trait TypedNative<Parameters> {
 
 #[cold]
 fn null_argument(thread: &mut Thread) -> Throw {
-    thread.check_exception().unwrap_err()
+    super::exceptions::throw_null_pointer(thread)
 }
 
 macro_rules! typed_natives {
