@@ -12,7 +12,8 @@ use std::cell::Cell;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::safepoint;
+use super::monitor::{self, Monitors};
+use super::{Delays, Parker, safepoint};
 use crate::heap::{Handle, Mutator, Object, ReferenceCell};
 use crate::memory::{Address, KB};
 
@@ -60,6 +61,9 @@ pub struct ThreadBlock {
     pub lock_stack: LockStack,
     /// False while the thread is blocked or in native code, and so touches no object.
     pub(super) running: AtomicBool,
+    parker: Option<&'static Parker>,
+    pub(super) monitors: Monitors,
+    pub delays: Delays,
 }
 
 // SAFETY: other threads touch a block's plain cells only while the world is stopped.
@@ -89,8 +93,18 @@ fn stack_end() -> usize {
 impl Thread {
     /// Makes the calling OS thread a running Java thread. Its stack should be [`STACK_RESERVE`] larger than Java may use.
     pub fn attach() -> Thread {
+        Thread::attach_with(Parker::lease())
+    }
+
+    /// As [`Thread::attach`], with a parker that others may have been signalling already.
+    pub fn attach_with(parker: &'static Parker) -> Thread {
         let overflow_limit = stack_end() + STACK_RESERVE;
-        let block = ThreadBlock { poll_limit: AtomicUsize::new(overflow_limit), overflow_limit, ..Default::default() };
+        let block = ThreadBlock {
+            poll_limit: AtomicUsize::new(overflow_limit),
+            overflow_limit,
+            parker: Some(parker),
+            ..Default::default()
+        };
         let mut thread = Thread(Box::leak(Box::new(block)), std::marker::PhantomData);
         CURRENT.set(Some(thread.0));
         safepoint::register(&mut thread);
@@ -102,7 +116,9 @@ impl Thread {
     /// # Safety
     /// No other thread holds a reference to its block.
     pub unsafe fn detach(mut self) {
+        monitor::release_all(&self);
         safepoint::unregister(&mut self);
+        self.parker().give_back();
         CURRENT.set(None);
         // SAFETY: `attach` leaked the box, and nothing refers to it now.
         drop(unsafe { Box::from_raw(std::ptr::from_ref(self.0).cast_mut()) });
@@ -158,6 +174,12 @@ impl Deref for ThreadBlock {
 }
 
 impl ThreadBlock {
+    /// What other threads signal to unpark or interrupt this one. It outlasts the thread.
+    #[inline]
+    pub fn parker(&self) -> &'static Parker {
+        self.parker.expect("an attached thread has a parker")
+    }
+
     /// Makes `exception` the pending one.
     pub fn throw(&self, exception: Object) -> Throw {
         self.exception.set(Some(exception));

@@ -2,8 +2,13 @@
 
 mod block;
 mod frame;
+pub mod monitor;
+mod park;
 mod safepoint;
+mod status;
 
 pub use block::{Anchor, LOCK_STACK_CAPACITY, LockStack, Result, STACK_RESERVE, Thread, ThreadBlock, Throw};
 pub use frame::JavaFrame;
+pub use park::{Interrupted, Parker};
 pub use safepoint::World;
+pub use status::{Delays, Status, THREAD_FIELDS, ThreadFields};
