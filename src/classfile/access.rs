@@ -1,5 +1,7 @@
 //! The access and property flags of classes, fields and methods. Some bits mean one thing for each.
 
+use super::Version;
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     #[repr(transparent)]
@@ -23,5 +25,18 @@ bitflags::bitflags! {
         const ANNOTATION = 0x2000;
         const ENUM = 0x4000;
         const MODULE = 0x8000;
+    }
+}
+
+impl AccessFlags {
+    /// Compilers before Java 6 could leave `ABSTRACT` off an interface.
+    pub(super) fn of_class(bits: u16, major: u16) -> Self {
+        let flags = Self::from_bits_retain(bits);
+        if flags.contains(Self::INTERFACE) && major < Version::JAVA_6 { flags | Self::ABSTRACT } else { flags }
+    }
+
+    /// Only `STATIC` counts on `<clinit>`, and before Java 7 it goes without saying (JVMS 2.9.2).
+    pub(super) fn of_class_initializer(self, major: u16) -> Self {
+        if major < Version::JAVA_7 { Self::STATIC } else { self & Self::STATIC }
     }
 }

@@ -5,7 +5,7 @@ use std::iter;
 use smallvec::{SmallVec, smallvec};
 
 use super::reader::records;
-use super::{AccessFlags, Code, Constant, ConstantPool, NameAndType, Reader};
+use super::{AccessFlags, Code, Constant, ConstantPool, NameAndType, Reader, Version};
 
 /// A table of constant pool indices.
 #[derive(Clone, Copy, Debug, Default)]
@@ -120,7 +120,7 @@ impl<'a> Attributes<'a> {
         })
     }
 
-    /// The contents of the first attribute of this name.
+    /// The contents of the first attribute of this name, unless the file is older than the attribute.
     #[inline]
     pub fn find(self, name: impl AsRef<[u8]>) -> Option<&'a [u8]> {
         self.named(name.as_ref()).map(|attribute| attribute.data)
@@ -128,7 +128,7 @@ impl<'a> Attributes<'a> {
 
     #[inline]
     fn named(self, name: &[u8]) -> Option<Attribute<'a>> {
-        self.iter().find(|attribute| attribute.name == name)
+        self.iter().find(|attribute| attribute.name == name).filter(|_| is_defined_in(name, self.pool.major_version()))
     }
 
     /// A reader that ends with the attribute, and whose positions are offsets in the class file.
@@ -177,7 +177,7 @@ impl<'a> Attributes<'a> {
             inner,
             outer,
             simple_name: self.pool.utf8(name),
-            access: AccessFlags::from_bits_retain(access),
+            access: AccessFlags::of_class(access, self.pool.major_version()),
         })
     }
 
@@ -240,6 +240,22 @@ impl<'a> Attributes<'a> {
             Some(descriptor)
         })
     }
+}
+
+/// Whether a file of this major version can hold the attribute. In an older one, the name means nothing.
+#[inline]
+pub(super) fn is_defined_in(name: &[u8], major: u16) -> bool {
+    major
+        >= match name {
+            b"Signature" | b"EnclosingMethod" | b"LocalVariableTypeTable" | b"AnnotationDefault" => Version::JAVA_5,
+            _ if name.starts_with(b"Runtime") => Version::JAVA_5,
+            b"StackMapTable" => Version::JAVA_6,
+            b"BootstrapMethods" => Version::JAVA_7,
+            b"NestHost" | b"NestMembers" => Version::JAVA_11,
+            b"Record" => Version::JAVA_16,
+            b"PermittedSubclasses" => Version::JAVA_17,
+            _ => Version::JAVA_1,
+        }
 }
 
 #[inline]

@@ -11,6 +11,19 @@ pub struct Version {
 }
 
 impl Version {
+    // The major versions in which the format changed.
+    pub const JAVA_1: u16 = 45;
+    pub const JAVA_1_4: u16 = 48;
+    pub const JAVA_5: u16 = 49;
+    pub const JAVA_6: u16 = 50;
+    pub const JAVA_7: u16 = 51;
+    pub const JAVA_8: u16 = 52;
+    pub const JAVA_9: u16 = 53;
+    pub const JAVA_11: u16 = 55;
+    pub const JAVA_12: u16 = 56;
+    pub const JAVA_16: u16 = 60;
+    pub const JAVA_17: u16 = 61;
+
     /// Reads the magic number and the version that follows it.
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, FormatError> {
         let (Some(magic), Some(minor), Some(major)) = (reader.u32(), reader.u16(), reader.u16()) else {
@@ -82,7 +95,7 @@ impl<'a> ClassFile<'a> {
             bytes,
             version,
             offsets,
-            access: AccessFlags::from_bits_retain(reader.u16()?),
+            access: AccessFlags::of_class(reader.u16()?, version.major),
             this_class: reader.u16()?,
             super_class: reader.u16()?,
             interfaces: Indices::read(reader)?,
@@ -125,7 +138,13 @@ impl<'a> ClassFile<'a> {
     }
 
     pub fn methods(&self) -> impl ExactSizeIterator<Item = Member<'_>> + Clone {
-        self.methods.iter().map(|outline| self.member(outline))
+        self.methods.iter().map(|outline| {
+            let method = self.member(outline);
+            match method.name {
+                b"<clinit>" => Member { access: method.access.of_class_initializer(self.version.major), ..method },
+                _ => method,
+            }
+        })
     }
 
     pub fn attributes(&self) -> Attributes<'_> {

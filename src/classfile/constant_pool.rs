@@ -150,7 +150,7 @@ impl<'a> ConstantPool<'a> {
     pub(super) fn scan(reader: &mut Reader<'_>) -> Result<Vec<u32>, FormatError> {
         let count = reader.u16().ok_or_else(FormatError::truncated)?;
         if count == 0 {
-            return Err(FormatError::new("Illegal constant pool size 0 in class file {class}"));
+            return Err(FormatError::in_file(format_args!("Illegal constant pool size 0")));
         }
         let mut offsets = vec![0; usize::from(count)];
         let mut index = 1;
@@ -166,13 +166,13 @@ impl<'a> ConstantPool<'a> {
                     reader.bytes(8)
                 }
                 Some(_) => reader.bytes(4),
-                None => return Err(FormatError::new(format!("Unknown constant tag {byte} in class file {{class}}"))),
+                None => return Err(FormatError::in_file(format_args!("Unknown constant tag {byte}"))),
             };
             body.ok_or_else(FormatError::truncated)?;
             index += 1;
         }
         if index > offsets.len() {
-            return Err(FormatError::new(format!("Invalid constant pool entry {} in class file {{class}}", count - 1)));
+            return Err(FormatError::in_file(format_args!("Invalid constant pool entry {}", count - 1)));
         }
         Ok(offsets)
     }
@@ -181,6 +181,12 @@ impl<'a> ConstantPool<'a> {
     #[inline]
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
+    }
+
+    /// The class file's major version.
+    #[inline]
+    pub fn major_version(&self) -> u16 {
+        Reader::at(self.bytes, 6).u16().unwrap_or(0)
     }
 
     /// One more than the highest index.

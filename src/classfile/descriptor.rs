@@ -147,10 +147,17 @@ impl<'a> FieldType<'a> {
         }
     }
 
+    /// The number of array dimensions, and the descriptor that follows them.
+    #[inline]
+    pub fn element(self) -> (usize, &'a [u8]) {
+        let dimensions = self.descriptor.iter().take_while(|&&letter| letter == b'[').count();
+        (dimensions, &self.descriptor[dimensions..])
+    }
+
     /// The type as Java source spells it: `java.lang.String[]`.
     pub fn external_name(self) -> String {
-        let dimensions = self.descriptor.iter().take_while(|&&letter| letter == b'[').count();
-        let element = match &self.descriptor[dimensions..] {
+        let (dimensions, element) = self.element();
+        let element = match element {
             [b'L', name @ .., b';'] => external_class_name(name),
             primitive => BasicType::of(primitive).map_or("?", BasicType::name).to_owned(),
         };

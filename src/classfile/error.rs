@@ -32,7 +32,17 @@ pub struct FormatError {
 impl FormatError {
     #[cold]
     pub(super) fn new(template: impl Into<String>) -> Self {
-        Self { kind: FormatErrorKind::ClassFormat, template: template.into() }
+        Self::of_kind(FormatErrorKind::ClassFormat, template)
+    }
+
+    #[cold]
+    pub(super) fn of_kind(kind: FormatErrorKind, template: impl Into<String>) -> Self {
+        Self { kind, template: template.into() }
+    }
+
+    #[cold]
+    pub(super) fn in_file(fault: fmt::Arguments<'_>) -> Self {
+        Self::new(format!("{fault} in class file {{class}}"))
     }
 
     #[cold]

@@ -1,4 +1,4 @@
-//! Class files (JVMS chapter 4), read in place.
+//! Class files (JVMS chapter 4) and the JDK's image of them, read in place.
 //!
 //! Parsing walks a class file once and remembers only where things start; everything else is a `Copy` view that
 //! decodes on demand. No view panics, whatever the bytes: what is malformed reads as absent. Names and descriptors
@@ -8,12 +8,14 @@
 
 mod access;
 mod attributes;
+mod check;
 mod class_file;
 mod code;
 mod constant_pool;
 pub mod descriptor;
 mod error;
 pub mod instruction;
+mod jimage;
 pub mod modified_utf8;
 mod printer;
 mod reader;
@@ -27,5 +29,6 @@ pub use code::{Code, Handler, LocalVariable};
 pub use constant_pool::{Constant, ConstantPool, DynamicRef, MemberRef, NameAndType, ReferenceKind, Tag};
 pub use descriptor::{BasicType, FieldType, Kind, MethodDescriptor};
 pub use error::{FormatError, FormatErrorKind};
+pub use jimage::{FoundClass, Jimage, JimageError, Resource};
 pub use printer::{describe_instruction, mnemonic};
 pub use reader::Reader;
