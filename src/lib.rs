@@ -17,3 +17,5 @@ pub mod runtime;
 pub mod jdk;
 
 pub mod launcher;
+
+pub mod bench;

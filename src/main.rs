@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bromo::launcher;
+use bromo::{bench, launcher};
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os();
     let executable = PathBuf::from(arguments.next().unwrap_or_default());
     let arguments: Vec<_> = arguments.collect();
     match arguments.first().filter(|_| !launcher::is_jdk_command(&executable)).and_then(|first| first.to_str()) {
+        Some("bench") => bench::run(&arguments[1..]),
         Some("home") => launcher::print_home(&arguments[1..]),
         _ => launcher::run(&executable, arguments),
     }

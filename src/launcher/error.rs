@@ -12,7 +12,7 @@ const INSTALL_HINT: &str = "Install JDK 17, 21 or 25 (`apt install openjdk-17-jd
     `dnf install java-21-openjdk-devel`), or set JAVA_HOME to one.";
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum LaunchError {
+pub enum LaunchError {
     #[error("{}", USAGE.trim_end())]
     NothingToRun,
     #[error("Error: {option} requires {what}")]

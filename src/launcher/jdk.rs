@@ -30,7 +30,7 @@ pub struct Jdk {
 
 impl Jdk {
     /// The JDK in `JAVA_HOME`, else the one whose `java` is on `PATH`.
-    pub(super) fn find() -> Result<Jdk, LaunchError> {
+    pub fn find() -> Result<Jdk, LaunchError> {
         match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
             Some(home) => Jdk::at(home.as_ref()),
             None => Jdk::at(&home_of_command("java".as_ref()).ok_or(LaunchError::NoJdk)?),
@@ -44,7 +44,8 @@ impl Jdk {
         Ok(Jdk { started_from: (home != jdk.home).then_some(home), ..jdk })
     }
 
-    fn at(home: &Path) -> Result<Jdk, LaunchError> {
+    /// The JDK in the folder `home`, or the one that this folder mirrors.
+    pub fn at(home: &Path) -> Result<Jdk, LaunchError> {
         let mut jdk = Jdk::read(home)?;
         if let Some(mirrored) = jdk.field(MIRRORED_JDK) {
             jdk = Jdk::read(mirrored.as_ref())?;

@@ -28,7 +28,7 @@ use std::process::ExitCode;
 use crate::flags;
 use command_line::{CommandLine, Request, Text};
 use environment::Environment;
-use error::LaunchError;
+pub use error::LaunchError;
 pub use jdk::Jdk;
 pub use launch::{Action, AssertionDirective, AssertionScope, Launch, LaunchMode, Program};
 pub use text::Stream;
@@ -54,6 +54,15 @@ pub fn print_home(arguments: &[OsString]) -> ExitCode {
         Stream::Output.print_line(home.as_os_str().as_encoded_bytes());
         ExitCode::SUCCESS
     })
+}
+
+/// An option among these `java` arguments, or one that would override them, that chooses the execution mode.
+pub fn mode_option(arguments: &[OsString]) -> Option<String> {
+    let line = CommandLine::parse(Vec::new(), arguments.to_vec()).ok()?;
+    let options = line.options.into_iter().chain(Environment::JAVA_OPTIONS.pick_up().ok()?);
+    let chooses_mode =
+        |option: &String| matches!(&**option, "-Xint" | "-Xmixed" | "-Xcomp" | "-XX:TieredStopAtLevel=0");
+    options.filter_map(|option| option.into_string().ok()).find(chooses_mode)
 }
 
 fn report(error: LaunchError) -> ExitCode {
