@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
 use super::error::LaunchError;
-
-const SUPPORTED_RELEASES: [u32; 3] = [17, 21, 25];
+use crate::jdk::release::Release;
 
 /// The key under which a mirror's `release` file records its JDK.
 pub(super) const MIRRORED_JDK: &str = "BROMO_JDK";
@@ -52,7 +51,7 @@ impl Jdk {
         }
         let version = jdk.field("JAVA_VERSION").ok_or_else(|| LaunchError::NotAJdk(home.into()))?.to_string_lossy();
         let feature = version.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
-        match feature.filter(|release| SUPPORTED_RELEASES.contains(release)) {
+        match feature.filter(|&number| Release::of(number).is_some()) {
             Some(release) => Ok(Jdk { release, ..jdk }),
             None => Err(LaunchError::UnsupportedJdk { version: version.into_owned(), home: jdk.home }),
         }
