@@ -8,9 +8,13 @@ pub mod classfile;
 
 pub mod method_area;
 
+pub mod events;
+
 pub mod heap;
 
 pub mod thread;
+
+pub mod gc;
 
 pub mod runtime;
 

@@ -1,11 +1,21 @@
 //! The heap: object layout, references from Rust, and the spaces that objects live in.
 
 pub mod card_table;
+mod generations;
+mod global_handles;
 mod handle;
 pub mod layout;
 mod mutator;
 mod object;
+mod object_starts;
+mod sizes;
+mod space;
+pub mod string_table;
 
+pub use generations::{Generations, generations};
+pub use global_handles::{GLOBAL_HANDLES, GlobalHandles, WEAK_HANDLES};
 pub use handle::{Handle, ReferenceCell};
 pub use mutator::{Mutator, Tlab};
 pub use object::Object;
+pub use sizes::{SPACE_GRAIN, SizeError, Sizes, physical_memory};
+pub use space::Space;

@@ -1,6 +1,7 @@
 //! A thread as the heap sees it: its allocation buffer and its local handles.
 
 use std::cell::{Cell, UnsafeCell};
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -16,6 +17,34 @@ const HANDLES_PER_BLOCK: usize = 128;
 pub struct Tlab {
     pub top: Cell<Address>,
     pub end: Cell<Address>,
+    /// The bytes that the thread has allocated, and those still free in the buffer.
+    taken: Cell<usize>,
+}
+
+impl Tlab {
+    /// The bytes that the thread has allocated in its life.
+    pub fn allocated(&self) -> usize {
+        self.taken.get() - (self.end.get() - self.top.get())
+    }
+
+    /// Counts an object that was allocated outside the buffer.
+    pub fn count(&self, size: usize) {
+        self.taken.set(self.taken.get() + size);
+    }
+
+    /// Extends the buffer with zeroed memory if that adjoins it, and replaces it otherwise.
+    pub fn refill(&self, piece: Range<Address>) {
+        if piece.start != self.end.get() {
+            self.taken.set(self.allocated());
+            self.top.set(piece.start);
+        }
+        self.end.set(piece.end);
+        self.count(piece.end - piece.start);
+    }
+
+    pub fn retire(&self) {
+        self.refill(Address::NULL..Address::NULL);
+    }
 }
 
 #[repr(C)]

@@ -39,13 +39,13 @@ impl<'a> Object<'a> {
 
     #[inline]
     fn compress(object: Option<Object>) -> u32 {
-        (Object::address_of(object).0 >> REFERENCE_SHIFT) as u32
+        compress(Object::address_of(object))
     }
 
     #[inline]
     fn expand(compressed: u32) -> Option<Object<'a>> {
         // SAFETY: only reference fields of objects that live during `'a` are expanded.
-        unsafe { Object::at(Address((compressed as usize) << REFERENCE_SHIFT)) }
+        unsafe { Object::at(expand(compressed)) }
     }
 
     #[inline]

@@ -11,9 +11,9 @@ use super::{Address, KB};
 #[derive(Debug, thiserror::Error)]
 #[error("Could not reserve {}KB of address space for the {area}: {cause}", size / KB)]
 pub struct MapError {
-    area: &'static str,
-    size: usize,
-    cause: io::Error,
+    pub(super) area: &'static str,
+    pub(super) size: usize,
+    pub(super) cause: io::Error,
 }
 
 fn mapped(area: &'static str, size: usize, result: *mut libc::c_void) -> Result<Address, MapError> {

@@ -10,11 +10,13 @@
 
 mod address;
 mod mapping;
+mod table;
 
 use std::ops::Range;
 
 pub use address::{Address, Plain};
 pub use mapping::{MapError, map_file_at, prefer_huge_pages, release_pages, reserve_at, reserve_code_at};
+pub use table::Table;
 
 pub const KB: usize = 1 << 10;
 pub const MB: usize = 1 << 20;

@@ -1,0 +1,99 @@
+//! Allocation. A thread takes Eden in pieces small enough to stay in the first-level cache between being zeroed and
+//! being used. A piece that adjoins the thread's buffer extends it, so a lone thread wastes nothing.
+//!
+//! Nothing walks Eden from object to object, so the unused end of a buffer is simply abandoned, also when a thread ends.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::collector;
+use crate::events::Cause;
+use crate::flags::flags;
+use crate::heap::layout::{LENGTH_OFFSET, MIRROR_SIZE_OFFSET, OBJECT_ALIGNMENT, array_size};
+use crate::heap::{Object, Tlab, generations};
+use crate::memory::{Address, KB};
+use crate::method_area::{Class, Shape, short_address};
+use crate::thread::Thread;
+
+/// A thread's pieces grow with what it has allocated, so that many idle threads do not use up Eden.
+const PIECE_SIZES: std::ops::RangeInclusive<usize> = KB..=16 * KB;
+
+/// A zeroed instance or mirror of `size` bytes, with its header and a mirror's size written. `None` means that the heap
+/// is full even after a collection that cleared soft references.
+#[inline]
+pub fn allocate<'a>(thread: &'a mut Thread, class: &'static Class, size: usize) -> Option<Object<'a>> {
+    let object = take(thread, size)?;
+    // SAFETY: the memory is this thread's, and with these words it is an object.
+    unsafe {
+        object.write(short_address(class));
+        if class.shape == Shape::Mirror {
+            (object + MIRROR_SIZE_OFFSET).write(size as u32);
+        }
+        Object::at(object)
+    }
+}
+
+/// As [`allocate`], for an array of the array class `class`. The length is at most `i32::MAX`.
+#[inline]
+pub fn allocate_array<'a>(thread: &'a mut Thread, class: &'static Class, length: usize) -> Option<Object<'a>> {
+    let array = take(thread, array_size(class.element_type, length))?;
+    // SAFETY: the memory is this thread's, and with these words it is an array.
+    unsafe {
+        array.write(short_address(class));
+        (array + LENGTH_OFFSET).write(length as u32);
+        Object::at(array)
+    }
+}
+
+#[inline]
+fn take(thread: &mut Thread, size: usize) -> Option<Address> {
+    debug_assert!(size.is_multiple_of(OBJECT_ALIGNMENT));
+    let top = thread.tlab.top.get();
+    if top + size > thread.tlab.end.get() {
+        return take_slowly(thread, size);
+    }
+    thread.tlab.top.set(top + size);
+    Some(top)
+}
+
+#[inline(never)]
+fn take_slowly(thread: &mut Thread, size: usize) -> Option<Address> {
+    static ALLOCATIONS: AtomicU32 = AtomicU32::new(1);
+    let interval = flags().stress_gc;
+    if interval != 0 && ALLOCATIONS.fetch_add(1, Relaxed).is_multiple_of(interval) {
+        collector::collect(thread, Cause::Stress);
+    }
+    collector::allocate_or_collect(thread, size, |tlab| take_free(tlab, size))
+}
+
+pub(super) fn is_pretenured(size: usize) -> bool {
+    (1..=size).contains(&flags().pretenure_size_threshold)
+}
+
+/// Takes memory that is free without a collection.
+fn take_free(tlab: &Tlab, size: usize) -> Option<Address> {
+    let heap = generations();
+    if is_pretenured(size) {
+        return heap.allocate_old(size).inspect(|_| tlab.count(size));
+    }
+    let spare = spare_size(tlab);
+    let adjoins = heap.eden.top() == tlab.end.get();
+    if spare == 0 || !adjoins && size > spare / 4 {
+        return heap.eden.allocate(size, size).map(|piece| piece.start).inspect(|_| tlab.count(size));
+    }
+    // What is left of an adjoining buffer goes toward the object, so no more than `spare` remains after it.
+    let left = if adjoins { tlab.end.get() - tlab.top.get() } else { 0 };
+    tlab.refill(heap.eden.allocate(size, size.max(size + spare - left.min(spare)))?);
+    Some(tlab.top.replace(tlab.top.get() + size))
+}
+
+/// How much a refill leaves in the buffer, for generated code to allocate from without asking.
+fn spare_size(tlab: &Tlab) -> usize {
+    let flags = flags();
+    if !flags.use_tlab || flags.stress_gc != 0 {
+        return 0;
+    }
+    let size = (tlab.allocated() / 4).clamp(*PIECE_SIZES.start(), *PIECE_SIZES.end());
+    let size = size.min(flags.pretenure_size_threshold.wrapping_sub(1));
+    size - size % OBJECT_ALIGNMENT
+}

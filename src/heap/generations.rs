@@ -1,0 +1,97 @@
+//! The heap's spaces, each with room to grow to its largest size:
+//!
+//! ```text
+//! HEAP.start
+//!   | image, 256 MB | old generation | Eden | survivor | survivor |
+//! ```
+//!
+//! The young generation lies highest, so one comparison tells a young reference from an old one and from null.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::object_starts::ObjectStarts;
+use super::sizes::Sizes;
+use super::space::{HUGE_PAGE_SIZE, Space};
+use crate::memory::{self, Address, CARD_TABLE, HEAP, MB, MapError};
+
+/// Set aside for objects that never move or die.
+const IMAGE_SPACE_SIZE: usize = 256 * MB;
+/// Each of the four spaces may lose up to a huge page to alignment.
+pub const MAX_HEAP_SIZE: usize = HEAP.end - HEAP.start - IMAGE_SPACE_SIZE - 4 * HUGE_PAGE_SIZE;
+
+static GENERATIONS: OnceLock<Generations> = OnceLock::new();
+
+pub struct Generations {
+    pub sizes: Sizes,
+    pub old: Space,
+    pub old_starts: ObjectStarts,
+    pub eden: Space,
+    survivors: [Space; 2],
+    /// Which survivor space holds the survivors.
+    occupied: AtomicUsize,
+}
+
+/// The heap of this process.
+#[inline]
+pub fn generations() -> &'static Generations {
+    GENERATIONS.get().expect("the heap is reserved at start")
+}
+
+impl Generations {
+    /// Reserves the heap and its card table. The spaces have no capacity yet.
+    pub fn reserve(sizes: Sizes) -> Result<&'static Generations, MapError> {
+        let survivor = sizes.survivor(sizes.young.max);
+        let capacities = [sizes.old.max, sizes.eden(sizes.young.max), survivor, survivor];
+        let extent = |capacity: usize| capacity.next_multiple_of(HUGE_PAGE_SIZE);
+        memory::reserve_at("card table", CARD_TABLE.start, CARD_TABLE.len())?;
+        let start = HEAP.start + IMAGE_SPACE_SIZE;
+        let mut next = memory::reserve_at("object heap", start, capacities.map(extent).iter().sum())?;
+        let [old, eden, first, second] = capacities.map(|capacity| {
+            next = next + extent(capacity);
+            Space::new(next - extent(capacity), capacity)
+        });
+        let old_starts = ObjectStarts::new(&old)?;
+        let occupied = AtomicUsize::new(0);
+        Ok(GENERATIONS.get_or_init(|| Generations {
+            sizes,
+            old,
+            old_starts,
+            eden,
+            survivors: [first, second],
+            occupied,
+        }))
+    }
+
+    /// Every space, in the order of their addresses.
+    pub fn spaces(&self) -> [&Space; 4] {
+        [&self.old, &self.eden, &self.survivors[0], &self.survivors[1]]
+    }
+
+    #[inline]
+    pub fn is_young(&self, object: Address) -> bool {
+        object >= self.eden.start()
+    }
+
+    /// The survivor space that holds the survivors of the last minor collection.
+    pub fn survivor_from(&self) -> &Space {
+        &self.survivors[self.occupied.load(Relaxed)]
+    }
+
+    /// The other survivor space. It is empty, unless the heap is so full that objects fit nowhere else.
+    pub fn survivor_to(&self) -> &Space {
+        &self.survivors[1 - self.occupied.load(Relaxed)]
+    }
+
+    pub fn swap_survivors(&self) {
+        self.occupied.fetch_xor(1, Relaxed);
+    }
+
+    /// Takes zeroed memory for one object in the old generation.
+    pub fn allocate_old(&self, size: usize) -> Option<Address> {
+        let object = self.old.allocate(size, size)?.start;
+        self.old_starts.record(object, size);
+        Some(object)
+    }
+}

@@ -1,0 +1,48 @@
+//! Large, zeroed side tables, which cost memory only where they are touched.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::AtomicU32;
+
+use memmap2::{MmapOptions, MmapRaw};
+
+use super::{MapError, Plain};
+
+/// A type of which zero bytes are a value.
+///
+/// # Safety
+/// They are, and the type needs no dropping.
+pub unsafe trait Zeroable {}
+
+// SAFETY: every bit pattern is a value of a plain type.
+unsafe impl<T: Plain> Zeroable for T {}
+// SAFETY: it has the representation of `u32`.
+unsafe impl Zeroable for AtomicU32 {}
+
+pub struct Table<T>(MmapRaw, PhantomData<T>);
+
+impl<T: Zeroable> Table<T> {
+    pub fn new(area: &'static str, length: usize) -> Result<Table<T>, MapError> {
+        let size = length * size_of::<T>();
+        let mapping = MmapOptions::new().len(size).no_reserve_swap().map_anon();
+        Ok(Table(mapping.map_err(|cause| MapError { area, size, cause })?.into(), PhantomData))
+    }
+}
+
+impl<T> Deref for Table<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the mapping is ours, is aligned to a page, and began as zeros, which are values.
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), self.0.len() / size_of::<T>()) }
+    }
+}
+
+impl<T> DerefMut for Table<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`.
+        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), self.0.len() / size_of::<T>()) }
+    }
+}
