@@ -165,6 +165,26 @@ impl<'a> FieldType<'a> {
     }
 }
 
+/// Whether this is the internal name of a class or interface (JVMS 4.2.1).
+pub fn is_binary_name(name: &[u8]) -> bool {
+    let mut previous = b'/';
+    let is_legal = |&byte: &u8| {
+        let is_empty_part = std::mem::replace(&mut previous, byte) == b'/' && byte == b'/';
+        !is_empty_part && !matches!(byte, b'.' | b';' | b'[')
+    };
+    name.iter().all(is_legal) && previous != b'/'
+}
+
+/// Whether this is the internal name of a class, interface or array class.
+pub fn is_class_name(name: &[u8]) -> bool {
+    match (FieldType { basic: BasicType::Reference, descriptor: name }).element() {
+        (0, _) => is_binary_name(name),
+        (1..=255, [b'L', element @ .., b';']) => is_binary_name(element),
+        (1..=255, [letter]) => b"ZBCSIJFD".contains(letter),
+        _ => false,
+    }
+}
+
 /// A class's name as `Class.getName` gives it: `java.lang.String` or `[Ljava.lang.String;`.
 pub fn external_class_name(name: &[u8]) -> String {
     super::modified_utf8::to_string(name).replace('/', ".")

@@ -4,14 +4,25 @@
 mod natives;
 
 mod lang;
+pub mod lifecycle;
+mod misc;
+mod platform_text;
+mod reflect;
 pub mod release;
+mod settings;
+pub mod threads;
+
+pub use lang::assertions::{AssertionDirective, AssertionScope};
+pub use misc::signals;
+pub use platform_text::{platform_string, platform_strings};
+pub use settings::{Settings, settings};
 
 use crate::method_area::{ClassFlags, Method};
 use crate::runtime::native::{BINDER, Binder, Binding};
 use crate::thread::{Result, Thread};
 
 /// Lets native methods be called.
-pub fn install_binder() {
+fn install_binder() {
     BINDER.get_or_init(|| Binder { find: bind });
 }
 

@@ -6,13 +6,34 @@
 
 use crate::method_area::Method;
 use crate::runtime::native::NativeFn;
+use crate::thread::{Result, Thread};
 
 /// Finds a function by the names of a class and a method, and the method's descriptor.
 type Table = fn(&str, &str, &str) -> Option<NativeFn>;
 
 #[rustfmt::skip]
 const TABLES: &[Table] = &[
+    super::lang::assertions::natives,
+    super::lang::callers::natives,
+    super::lang::class::natives,
+    super::lang::class_loader::natives,
+    super::lang::nesting::natives,
     super::lang::numbers::natives,
+    super::lang::object::natives,
+    super::lang::properties::natives,
+    super::lang::stack_walker::natives,
+    super::lang::system::natives,
+    super::misc::scoped_memory::natives,
+    super::misc::signals::natives,
+    super::misc::unsafe_access::natives,
+    super::misc::unsafe_layout::natives,
+    super::misc::vm::natives,
+    super::reflect::array::natives,
+    super::reflect::calls::natives,
+    super::reflect::constant_pool::natives,
+    super::reflect::members::natives,
+    super::threads::operations::natives,
+    super::threads::stacks::natives,
 ];
 
 /// Declares a module's table, as its function `natives`. The first entry that fits wins.
@@ -50,4 +71,17 @@ pub(super) fn find(method: &Method) -> Option<NativeFn> {
     let [class, name, descriptor] = [method.class().name, method.name(), method.descriptor()].map(str::from_utf8);
     let (class, name, descriptor) = (class.ok()?, name.ok()?, descriptor.ok()?);
     TABLES.iter().find_map(|table| table(class, name, descriptor))
+}
+
+/// For natives that have nothing to do in this VM, such as `registerNatives`.
+pub(super) fn nothing(_: &mut Thread) -> Result<()> {
+    Ok(())
+}
+
+pub(super) fn yes(_: &mut Thread) -> Result<bool> {
+    Ok(true)
+}
+
+pub(super) fn no(_: &mut Thread) -> Result<bool> {
+    Ok(false)
 }

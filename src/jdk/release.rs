@@ -1,6 +1,7 @@
 //! What differs between the class libraries of JDK 17, 21 and 25. No other module compares release numbers.
 //!
-//! A native that one release merely renames needs no entry here: the natives table takes both names.
+//! A native that one release merely renames needs no entry here, since the natives table takes both names. Nor does a
+//! field that only some releases have, which `optional_field!` finds.
 
 use std::sync::OnceLock;
 
@@ -8,13 +9,64 @@ use std::sync::OnceLock;
 #[derive(Debug)]
 pub struct Release {
     pub number: u32,
+    /// Whether a thread's group, priority, status and so on are in its `FieldHolder`, which its constructor makes.
+    pub has_thread_holder: bool,
+    /// Whether a `ThreadGroup` lists its threads, so that the VM must add those that it attaches.
+    pub groups_list_threads: bool,
+    /// The identifier of the first thread after the main one, in the releases that leave the counter to the VM.
+    pub first_thread_id: i64,
+    /// Whether reflection is built on method handles, and so needs them ready before the program runs.
+    pub reflects_through_handles: bool,
+    pub main_method: MainMethodReport,
+    pub stack_walk: StackWalkProtocol,
 }
 
-const JDK_17: Release = Release { number: 17 };
+/// How `LauncherHelper` says which kind of `main` it found.
+#[derive(Clone, Copy, Debug)]
+pub enum MainMethodReport {
+    /// There is only `static void main(String[])`.
+    None,
+    /// Bits in the field `mainType`.
+    TypeBits,
+    /// The fields `isStaticMain` and `noArgMain`.
+    Booleans,
+}
 
-const JDK_21: Release = Release { number: 21, ..JDK_17 };
+/// How `StackWalker` takes its frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StackWalkProtocol {
+    /// A batch is sized in frames and reported by its end. It holds classes, or frames with a `MemberName` each.
+    MemberNames,
+    /// A batch is sized by its end and reported in frames. Its frames get a class or a `ResolvedMethodName`.
+    ResolvedMethods,
+}
 
-const JDK_25: Release = Release { number: 25, ..JDK_21 };
+const JDK_17: Release = Release {
+    number: 17,
+    has_thread_holder: false,
+    groups_list_threads: true,
+    first_thread_id: 2,
+    reflects_through_handles: false,
+    main_method: MainMethodReport::None,
+    stack_walk: StackWalkProtocol::MemberNames,
+};
+
+const JDK_21: Release = Release {
+    number: 21,
+    has_thread_holder: true,
+    groups_list_threads: false,
+    reflects_through_handles: true,
+    main_method: MainMethodReport::TypeBits,
+    ..JDK_17
+};
+
+const JDK_25: Release = Release {
+    number: 25,
+    first_thread_id: 4,
+    main_method: MainMethodReport::Booleans,
+    stack_walk: StackWalkProtocol::ResolvedMethods,
+    ..JDK_21
+};
 
 static CURRENT: OnceLock<&Release> = OnceLock::new();
 

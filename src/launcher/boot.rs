@@ -1,12 +1,101 @@
 //! Starts the VM and carries out a [`Launch`].
+//!
+//! Java's main thread is a created one, so that its stack has the size that the user asked for. The process's first
+//! thread is left to serve signals.
 
-use std::process::ExitCode;
+use std::error::Error;
+use std::process::{self, ExitCode};
 
-use super::{Launch, Stream};
+use super::{Launch, Stream, actions};
+use crate::flags::flags;
+use crate::heap::Handle;
+use crate::jdk::release::Release;
+use crate::jdk::{Settings, lifecycle, signals, threads};
+use crate::runtime::loading::{self, BootPath};
+use crate::runtime::{engine, strings};
+use crate::thread::Thread;
+use crate::{call_virtual, field, gc};
 
-/// Runs `launch` to its end, and gives the process's exit status. The flags are installed already.
+/// Returns only if there is no thread to run `launch` on. The flags are installed already.
 pub fn run(launch: Launch) -> ExitCode {
-    Stream::Error
-        .print_line(format!("Error: cannot start on {}: the VM is not built in yet", launch.jdk.home.display()));
-    ExitCode::FAILURE
+    signals::install();
+    match threads::spawn(flags().thread_stack_size(), || run_main_thread(launch)) {
+        Ok(()) => signals::dispatch(),
+        Err(error) => {
+            report(&format!("Could not create the main thread with the stack size of -Xss: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn report(cause: &str) {
+    Stream::Error.print_line(format!("Error occurred during initialization of VM\n{cause}"));
+}
+
+fn run_main_thread(mut launch: Launch) {
+    let thread = &mut Thread::attach();
+    if let Err(error) = thread.scope(|thread| start(thread, &mut launch)) {
+        report(&error.to_string());
+        process::exit(1);
+    }
+    let status = i32::from(thread.scope(|thread| actions::carry_out(thread, &launch)).is_err());
+    lifecycle::finish(thread, status)
+}
+
+fn start(thread: &mut Thread, launch: &mut Launch) -> Result<(), Box<dyn Error>> {
+    use std::mem::take;
+    Release::of(launch.jdk.release).expect("the launcher finds only supported JDKs").select();
+    let library_folder = launch.jdk.home.join("lib");
+    gc::start()?;
+    engine::start()?;
+    let (appended, patches) = (take(&mut launch.boot_class_path), take(&mut launch.module_patches));
+    loading::start(thread, BootPath { image: library_folder.join("modules"), appended, patches })?;
+    let settings = Settings {
+        library_folder,
+        java_home: take(&mut launch.java_home),
+        version: launch.jdk.version(),
+        properties: take(&mut launch.properties),
+        assertions: take(&mut launch.assertions),
+        input_arguments: take(&mut launch.input_arguments),
+    };
+    match lifecycle::start(thread, settings) {
+        Ok(true) => Ok(()),
+        Ok(false) => process::exit(1),
+        Err(thrown) => {
+            let exception = thread.catch(thrown);
+            Err(describe(thread, exception).into())
+        }
+    }
+}
+
+/// An exception and its causes. The library may be too broken to give more than their names and messages.
+fn describe(thread: &mut Thread, exception: Handle) -> String {
+    const THROWABLE: &str = "java/lang/Throwable";
+    const MOST_CAUSES: usize = 8;
+    let mut lines = Vec::new();
+    let mut next = Some(exception);
+    for prefix in std::iter::once("").chain(["Caused by: "; MOST_CAUSES]) {
+        let Some(exception) = next else { break };
+        let object = exception.get(thread);
+        let message = object.reference(field!(THROWABLE, "detailMessage")).map(strings::to_string);
+        let message = message.map(|message| format!(": {message}")).unwrap_or_default();
+        lines.push(format!("{prefix}{}{message}", object.class().java_name()));
+        next =
+            object.reference(field!(THROWABLE, "cause")).filter(|&cause| cause != object).map(|it| thread.handle(it));
+        let mut add_frames = || {
+            let trace =
+                call_virtual!(thread, THROWABLE, "getStackTrace", "()[Ljava/lang/StackTraceElement;", exception)?;
+            let Some(trace) = trace.reference() else { return Ok(()) };
+            for index in 0..trace.get(thread).length() {
+                let Some(frame) = trace.get(thread).element(index).map(|frame| thread.handle(frame)) else { continue };
+                let text = call_virtual!(thread, "java/lang/Object", "toString", "()Ljava/lang/String;", frame)?;
+                lines.extend(text.reference().map(|text| format!("\tat {}", strings::to_string(text.get(thread)))));
+            }
+            Ok(())
+        };
+        if let Err(thrown) = add_frames() {
+            thread.catch(thrown);
+        }
+    }
+    lines.join("\n")
 }

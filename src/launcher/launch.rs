@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::{Jdk, Stream};
+use crate::jdk::AssertionDirective;
 
 #[derive(Debug, Default)]
 pub struct Launch {
@@ -64,22 +65,4 @@ pub enum LaunchMode {
     Module = 3,
     /// The program is the JDK's source launcher, and the source file is its first argument.
     Source = 4,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct AssertionDirective {
-    pub scope: AssertionScope,
-    pub enabled: bool,
-}
-
-/// Names are dotted, as in `java.lang.AssertionStatusDirectives`.
-#[derive(Debug, PartialEq, Eq)]
-pub enum AssertionScope {
-    /// The default for the boot loader's classes.
-    SystemClasses,
-    /// The default for all other classes.
-    UserClasses,
-    /// A package with those below it. The unnamed package is the empty string.
-    Package(String),
-    Class(String),
 }

@@ -8,6 +8,7 @@
 //!
 //! Every run passes through here, so a run that succeeds touches only the files that it must.
 
+mod actions;
 mod argument_file;
 mod boot;
 mod class_path;
@@ -30,7 +31,7 @@ use command_line::{CommandLine, Request, Text};
 use environment::Environment;
 pub use error::LaunchError;
 pub use jdk::Jdk;
-pub use launch::{Action, AssertionDirective, AssertionScope, Launch, LaunchMode, Program};
+pub use launch::{Action, Launch, LaunchMode, Program};
 pub use text::Stream;
 
 const USAGE: &str = include_str!("usage.txt");

@@ -7,9 +7,10 @@
 use std::env::split_paths;
 use std::ffi::{OsStr, OsString};
 
+use super::Launch;
 use super::text::{split_once, strip_prefix};
-use super::{AssertionDirective, AssertionScope, Launch};
 use crate::flags::{self, FlagError, Parsed};
+use crate::jdk::{AssertionDirective, AssertionScope};
 
 /// An option `name=value` that the library reads from a property.
 struct LibraryOption {

@@ -64,6 +64,8 @@ pub struct ThreadBlock {
     parker: Option<&'static Parker>,
     pub(super) monitors: Monitors,
     pub delays: Delays,
+    /// The array in which `ScopedValue` caches its look-ups.
+    pub scoped_value_cache: ReferenceCell,
 }
 
 // SAFETY: other threads touch a block's plain cells only while the world is stopped.
@@ -208,7 +210,10 @@ impl ThreadBlock {
     /// Shows the collector every cell through which this thread holds an object, each once. Some may be null.
     pub fn for_each_root(&self, mut visit: impl FnMut(&ReferenceCell)) {
         let locked = &self.lock_stack.objects[..self.lock_stack.depth.get()];
-        self.handles().chain(locked).chain([&self.exception, &self.java_thread]).for_each(&mut visit);
+        self.handles()
+            .chain(locked)
+            .chain([&self.exception, &self.java_thread, &self.scoped_value_cache])
+            .for_each(&mut visit);
         self.for_each_frame_reference(&mut visit);
     }
 }

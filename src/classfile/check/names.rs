@@ -1,7 +1,7 @@
 //! The grammar of names and descriptors (JVMS 4.2, 4.3). Before Java 5, a name had to be a Java identifier.
 
 use super::{Checker, Verdict, text};
-use crate::classfile::{BasicType, FieldType, FormatError, MethodDescriptor, Version};
+use crate::classfile::{BasicType, FieldType, FormatError, MethodDescriptor, Version, descriptor};
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -146,12 +146,7 @@ impl<'a> Checker<'a> {
         if self.major < Version::JAVA_5 {
             return is_identifier(name, true) && !name.windows(2).any(|pair| pair == b"//");
         }
-        let mut previous = b'/';
-        let is_legal = |&byte: &u8| {
-            let is_empty_part = std::mem::replace(&mut previous, byte) == b'/' && byte == b'/';
-            !is_empty_part && !matches!(byte, b'.' | b';' | b'[')
-        };
-        name.iter().all(is_legal) && previous != b'/'
+        descriptor::is_binary_name(name)
     }
 
     fn is_simple_name(&self, name: &[u8]) -> bool {

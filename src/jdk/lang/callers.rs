@@ -1,0 +1,105 @@
+//! Natives that ask who is calling. The frames of reflection and of method handles never count as callers.
+
+use crate::classfile::AccessFlags;
+use crate::heap::{Handle, Object};
+use crate::jdk::natives::nothing;
+use crate::jdk::reflect::class_array;
+use crate::jdk::threads;
+use crate::method_area::{Class, ClassFlags, Method, MethodFlags};
+use crate::runtime::{loading, objects};
+use crate::thread::{Result, Thread};
+use crate::{class, field};
+
+natives! {
+    "jdk/internal/reflect/Reflection" {
+        "getCallerClass" => caller_class,
+    }
+    "jdk/internal/misc/VM" {
+        "latestUserDefinedLoader0" => latest_user_defined_loader,
+    }
+    "java/lang/SecurityManager" {
+        "getClassContext" => class_context,
+    }
+    "java/security/AccessController" {
+        "getStackAccessControlContext" => stack_context,
+        "getInheritedAccessControlContext" => inherited_context,
+        "ensureMaterializedForStackWalk" => nothing,
+    }
+}
+
+fn extends_library_class(class: &'static Class, name: &str) -> bool {
+    std::iter::successors(Some(class), |class| class.superclass.get())
+        .any(|class| class.name == name.as_bytes() && class.flags.contains(ClassFlags::BOOT))
+}
+
+/// Whether the method only passes a call on.
+fn is_go_between(method: &Method) -> bool {
+    let class = method.class();
+    method.flags.contains(MethodFlags::LAMBDA_FORM)
+        || class.name == b"java/lang/reflect/Method" && method.name() == b"invoke"
+        || extends_library_class(class, "jdk/internal/reflect/MethodAccessorImpl")
+}
+
+fn callers(thread: &Thread) -> impl Iterator<Item = &'static Method> + use<> {
+    thread.frames().map(|frame| frame.method).filter(|method| !is_go_between(method))
+}
+
+/// Below this native's own frame is the method that asks, and below that its caller.
+fn caller_class(thread: &mut Thread) -> Result<Option<&'static Class>> {
+    let mut methods = thread.frames().skip(2).map(|frame| frame.method);
+    Ok(methods.find(|method| !is_go_between(method)).map(Method::class))
+}
+
+fn latest_user_defined_loader(thread: &mut Thread) -> Result<Option<Handle>> {
+    let is_users = |class: &&'static Class| {
+        !class.flags.contains(ClassFlags::PRIVILEGED)
+            && !extends_library_class(class, "jdk/internal/reflect/MagicAccessorImpl")
+    };
+    Ok(callers(thread).map(Method::class).find(is_users).and_then(|class| class.loader().object()))
+}
+
+fn class_context(thread: &mut Thread) -> Result<Handle> {
+    let methods = callers(thread).filter(|method| !method.access.contains(AccessFlags::NATIVE));
+    let classes: Vec<_> = methods.map(Method::class).collect();
+    class_array(thread, &classes)
+}
+
+/// The protection domains on the stack, down to the nearest `doPrivileged`. Null stands for the library's code alone.
+fn stack_context(thread: &mut Thread) -> Result<Option<Handle>> {
+    const CONTEXT: &str = "java/security/AccessControlContext";
+    let mut domains: Vec<Object> = Vec::new();
+    let mut privileged = None;
+    for frame in thread.frames() {
+        let mut class = frame.method.class();
+        if class.name == b"java/security/AccessController" && frame.method.name() == b"executePrivileged" {
+            privileged = Some(None::<Handle>);
+            class = frame.method.class();
+        }
+        domains.extend(loading::protection_domain(thread, class).filter(|domain| !domains.contains(domain)));
+        if privileged.is_some() {
+            break;
+        }
+    }
+    let domains: Vec<Handle> = domains.into_iter().map(|domain| thread.handle(domain)).collect();
+    if domains.is_empty() && matches!(privileged, Some(None)) {
+        return Ok(None);
+    }
+    let class = class!(thread, CONTEXT)?;
+    let context = objects::new_instance(thread, class)?;
+    if !domains.is_empty() {
+        let domain = class!(thread, "java/security/ProtectionDomain")?;
+        let domains = objects::array_of(thread, domain, domains, |_, domain| Ok(Some(domain)))?;
+        context.get(thread).set_reference(field!(CONTEXT, "context"), Some(domains.get(thread)));
+    }
+    let object = context.get(thread);
+    object.set_reference(field!(CONTEXT, "privilegedContext"), privileged.flatten().map(|added| added.get(thread)));
+    object.set(field!(CONTEXT, "isPrivileged"), u8::from(privileged.is_some()));
+    object.set(field!(CONTEXT, "isAuthorized"), u8::from(true));
+    Ok(Some(context))
+}
+
+fn inherited_context(thread: &mut Thread) -> Result<Option<Handle>> {
+    let context =
+        threads::current(thread).get(thread).reference(field!(threads::THREAD, "inheritedAccessControlContext"));
+    Ok(context.map(|context| thread.handle(context)))
+}

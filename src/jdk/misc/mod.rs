@@ -1,0 +1,7 @@
+//! The natives of the library's internal packages.
+
+pub(super) mod scoped_memory;
+pub mod signals;
+pub(super) mod unsafe_access;
+pub(super) mod unsafe_layout;
+pub(super) mod vm;

@@ -1,0 +1,47 @@
+//! The live threads. One is listed from the moment that it is started, which is before its OS thread runs.
+
+use std::collections::BTreeMap;
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::heap::{GLOBAL_HANDLES, Handle, Object, ReferenceCell};
+use crate::thread::Thread;
+
+struct Live {
+    /// By identifier.
+    threads: BTreeMap<i64, &'static ReferenceCell>,
+    /// How many of them are no daemons.
+    users: usize,
+}
+
+/// Its holder never reaches a safepoint.
+static LIVE: Mutex<Live> = Mutex::new(Live { threads: BTreeMap::new(), users: 0 });
+static NO_USERS: Condvar = Condvar::new();
+
+pub(super) fn add(java_thread: Object) {
+    let mut live = LIVE.lock();
+    live.threads.insert(super::id(java_thread), GLOBAL_HANDLES.create(Some(java_thread)));
+    live.users += usize::from(!super::is_daemon(java_thread));
+}
+
+pub(super) fn remove(java_thread: Object) {
+    let mut live = LIVE.lock();
+    live.threads.remove(&super::id(java_thread)).inspect(|cell| GLOBAL_HANDLES.destroy(cell));
+    live.users -= usize::from(!super::is_daemon(java_thread));
+    if live.users == 0 {
+        NO_USERS.notify_all();
+    }
+}
+
+pub(super) fn find(thread: &Thread, id: i64) -> Option<Object<'_>> {
+    LIVE.lock().threads.get(&id)?.get(thread)
+}
+
+pub(super) fn all(thread: &Thread) -> Vec<Handle> {
+    LIVE.lock().threads.values().filter_map(|cell| cell.get(thread)).map(|object| thread.handle(object)).collect()
+}
+
+/// Waits until only daemons are left.
+pub fn await_last_user_thread(thread: &mut Thread) {
+    thread.blocked(|| NO_USERS.wait_while(&mut LIVE.lock(), |live| live.users > 0));
+}
