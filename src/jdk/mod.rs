@@ -3,6 +3,10 @@
 #[macro_use]
 mod natives;
 
+pub mod crash;
+mod exports;
+mod foreign;
+pub mod jni;
 mod lang;
 pub mod lifecycle;
 mod misc;
@@ -31,6 +35,6 @@ fn bind(thread: &mut Thread, method: &'static Method) -> Result<Binding> {
     let is_privileged = method.class().flags.contains(ClassFlags::PRIVILEGED);
     match is_privileged.then(|| natives::find(method)).flatten() {
         Some(function) => Ok(Binding { function, data: 0 }),
-        None => Err(thread.check_exception().unwrap_err()),
+        None => foreign::link_to_native(method).map_or_else(|| jni::find(thread, method), Ok),
     }
 }

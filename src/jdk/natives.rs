@@ -13,6 +13,7 @@ type Table = fn(&str, &str, &str) -> Option<NativeFn>;
 
 #[rustfmt::skip]
 const TABLES: &[Table] = &[
+    super::foreign::natives,
     super::lang::assertions::natives,
     super::lang::callers::natives,
     super::lang::class::natives,

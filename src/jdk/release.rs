@@ -17,6 +17,8 @@ pub struct Release {
     pub first_thread_id: i64,
     /// Whether reflection is built on method handles, and so needs them ready before the program runs.
     pub reflects_through_handles: bool,
+    /// What JNI's `GetVersion` returns.
+    pub jni_version: i32,
     pub main_method: MainMethodReport,
     pub stack_walk: StackWalkProtocol,
 }
@@ -43,6 +45,7 @@ pub enum StackWalkProtocol {
 
 const JDK_17: Release = Release {
     number: 17,
+    jni_version: jni_sys::JNI_VERSION_10,
     has_thread_holder: false,
     groups_list_threads: true,
     first_thread_id: 2,
@@ -53,6 +56,7 @@ const JDK_17: Release = Release {
 
 const JDK_21: Release = Release {
     number: 21,
+    jni_version: jni_sys::JNI_VERSION_21,
     has_thread_holder: true,
     groups_list_threads: false,
     reflects_through_handles: true,
@@ -62,6 +66,7 @@ const JDK_21: Release = Release {
 
 const JDK_25: Release = Release {
     number: 25,
+    jni_version: jni_sys::JNI_VERSION_24,
     first_thread_id: 4,
     main_method: MainMethodReport::Booleans,
     stack_walk: StackWalkProtocol::ResolvedMethods,

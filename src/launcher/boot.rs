@@ -9,6 +9,8 @@ use std::process::{self, ExitCode};
 use super::{Launch, Stream, actions};
 use crate::flags::flags;
 use crate::heap::Handle;
+use crate::jdk::crash;
+use crate::jdk::jni::libraries;
 use crate::jdk::release::Release;
 use crate::jdk::{Settings, lifecycle, signals, threads};
 use crate::runtime::loading::{self, BootPath};
@@ -18,6 +20,7 @@ use crate::{call_virtual, field, gc};
 
 /// Returns only if there is no thread to run `launch` on. The flags are installed already.
 pub fn run(launch: Launch) -> ExitCode {
+    crash::install();
     signals::install();
     match threads::spawn(flags().thread_stack_size(), || run_main_thread(launch)) {
         Ok(()) => signals::dispatch(),
@@ -46,6 +49,7 @@ fn start(thread: &mut Thread, launch: &mut Launch) -> Result<(), Box<dyn Error>>
     use std::mem::take;
     Release::of(launch.jdk.release).expect("the launcher finds only supported JDKs").select();
     let library_folder = launch.jdk.home.join("lib");
+    libraries::start(&library_folder)?;
     gc::start()?;
     engine::start()?;
     let (appended, patches) = (take(&mut launch.boot_class_path), take(&mut launch.module_patches));

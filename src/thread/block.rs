@@ -13,7 +13,8 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::monitor::{self, Monitors};
-use super::{Delays, Parker, safepoint};
+use super::signal_stack::SignalStack;
+use super::{Delays, NativeStack, Parker, safepoint};
 use crate::heap::{Handle, Mutator, Object, ReferenceCell};
 use crate::memory::{Address, KB};
 
@@ -66,6 +67,8 @@ pub struct ThreadBlock {
     pub delays: Delays,
     /// The array in which `ScopedValue` caches its look-ups.
     pub scoped_value_cache: ReferenceCell,
+    pub native_stack: NativeStack,
+    _signal_stack: Option<SignalStack>,
 }
 
 // SAFETY: other threads touch a block's plain cells only while the world is stopped.
@@ -105,6 +108,7 @@ impl Thread {
             poll_limit: AtomicUsize::new(overflow_limit),
             overflow_limit,
             parker: Some(parker),
+            _signal_stack: Some(SignalStack::install()),
             ..Default::default()
         };
         let mut thread = Thread(Box::leak(Box::new(block)), std::marker::PhantomData);

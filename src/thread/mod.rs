@@ -3,12 +3,15 @@
 mod block;
 mod frame;
 pub mod monitor;
+mod native_stack;
 mod park;
 mod safepoint;
+mod signal_stack;
 mod status;
 
 pub use block::{Anchor, LOCK_STACK_CAPACITY, LockStack, Result, STACK_RESERVE, Thread, ThreadBlock, Throw};
 pub use frame::JavaFrame;
+pub use native_stack::NativeStack;
 pub use park::{Interrupted, Parker};
 pub use safepoint::World;
 pub use status::{Delays, Status, THREAD_FIELDS, ThreadFields};
