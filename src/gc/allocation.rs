@@ -63,17 +63,18 @@ fn take_slowly(thread: &mut Thread, size: usize) -> Option<Address> {
     if interval != 0 && ALLOCATIONS.fetch_add(1, Relaxed).is_multiple_of(interval) {
         collector::collect(thread, Cause::Stress);
     }
-    collector::allocate_or_collect(thread, size, |tlab| take_free(tlab, size))
+    collector::allocate_or_collect(thread, size)
 }
 
-pub(super) fn is_pretenured(size: usize) -> bool {
-    (1..=size).contains(&flags().pretenure_size_threshold)
+/// Whether an object of this size is pretenured, or is too large for Eden.
+pub(super) fn belongs_in_old(size: usize) -> bool {
+    (1..=size).contains(&flags().pretenure_size_threshold) || size > generations().eden.capacity()
 }
 
 /// Takes memory that is free without a collection.
-fn take_free(tlab: &Tlab, size: usize) -> Option<Address> {
+pub(super) fn take_free(tlab: &Tlab, size: usize) -> Option<Address> {
     let heap = generations();
-    if is_pretenured(size) {
+    if belongs_in_old(size) {
         return heap.allocate_old(size).inspect(|_| tlab.count(size));
     }
     let spare = spare_size(tlab);

@@ -1,12 +1,31 @@
-//! The garbage collector.
+//! The garbage collector: precise, moving and generational.
+//!
+//! The parts each do one job on a stopped world: `roots` and `scan` find references, `scavenger` copies the young
+//! generation, `marker` and `compactor` collect the whole heap, `references` and `unloading` settle what died. `serial`
+//! and `sizing` are the policy that puts them together, and `allocation` and `collector` are the ways in.
 
 mod allocation;
+mod bitmap;
 mod collector;
+mod compactor;
 mod critical;
+mod marker;
+pub mod pending;
+mod references;
+mod roots;
+mod scan;
+mod scavenger;
+mod serial;
+mod sizing;
+mod unloading;
+mod verifier;
 
 pub use allocation::{allocate, allocate_array};
-pub use collector::{before_unloading, collect, describe_references, make_room_for_metadata};
+pub use collector::{collect, make_room_for_metadata};
 pub use critical::{enter_critical, leave_critical};
+pub use references::{describe_references, referent_offset};
+pub use sizing::{max_heap_size, occupancy};
+pub use unloading::before_unloading;
 
 pub use crate::events::Cause;
 use crate::flags::flags;
@@ -23,7 +42,5 @@ pub enum StartError {
 
 /// Reserves the heap that the flags ask for.
 pub fn start() -> Result<(), StartError> {
-    let heap = Generations::reserve(Sizes::new(flags())?)?;
-    heap.spaces().iter().for_each(|space| space.resize(usize::MAX));
-    Ok(())
+    Ok(collector::start(Generations::reserve(Sizes::new(flags())?)?)?)
 }

@@ -1,9 +1,12 @@
 //! The card table. Every store of a reference into an object dirties the card of the *field* that it wrote, so a clean
 //! card in the old generation holds no pointer to a young object. Untouched pages of the table read as clean.
 
-use crate::memory::{Address, CARD_TABLE};
+use std::ops::Range;
+
+use crate::memory::{self, Address, CARD_TABLE};
 
 pub const CARD_SHIFT: u8 = 9;
+pub const CARD_SIZE: usize = 1 << CARD_SHIFT;
 pub const CLEAN: u8 = 0;
 pub const DIRTY: u8 = 1;
 
@@ -14,7 +17,7 @@ pub fn card_of(field: Address) -> Address {
 
 /// The write barrier.
 #[inline]
-pub(super) fn dirty(field: Address) {
+pub fn dirty(field: Address) {
     // SAFETY: the table is mapped with the heap and covers all of it.
     unsafe { card_of(field).write(DIRTY) }
 }
@@ -27,4 +30,47 @@ pub(super) fn dirty_range(start: Address, size: usize) {
         // SAFETY: as in `dirty`.
         unsafe { first.pointer::<u8>().write_bytes(DIRTY, last - first + 1) }
     }
+}
+
+pub fn is_dirty(field: Address) -> bool {
+    // SAFETY: as in `dirty`.
+    unsafe { card_of(field).read::<u8>() != CLEAN }
+}
+
+/// Cleans the cards of whole huge pages, and returns their memory to the system. The world must be stopped.
+pub fn clean(range: Range<Address>) {
+    // SAFETY: the cards of a huge page are one page of the table, which then reads as clean.
+    unsafe { memory::release_pages(card_of(range.start), (range.end - range.start) / CARD_SIZE) }
+}
+
+/// Cleans the dirty cards of `objects`, the filled part of a space, and returns the ranges of it that they cover, in
+/// order. The world must be stopped.
+pub fn take_dirty(objects: Range<Address>) -> Vec<Range<Address>> {
+    /// Cards that are tested at once, with vector instructions. Nearly all are clean.
+    const GROUP: usize = 256;
+    let length = (objects.end - objects.start).div_ceil(CARD_SIZE).next_multiple_of(GROUP);
+    // SAFETY: no other thread runs, and a space takes whole huge pages, whose cards are whole groups.
+    let cards: &mut [u8] = unsafe { std::slice::from_raw_parts_mut(card_of(objects.start).pointer(), length) };
+    let mut ranges: Vec<Range<Address>> = Vec::new();
+    for (group, cards) in cards.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+        if cards.iter().fold(CLEAN, |all, card| all | card) == CLEAN {
+            continue;
+        }
+        for (word, &eight_cards) in cards.as_chunks::<8>().0.iter().enumerate() {
+            // Each dirty card is a single bit.
+            let mut bits = u64::from_le_bytes(eight_cards);
+            while bits != 0 {
+                let start = objects.start + (group * GROUP + word * 8 + bits.trailing_zeros() as usize / 8) * CARD_SIZE;
+                let end = objects.end.min(start + CARD_SIZE);
+                match ranges.last_mut() {
+                    Some(last) if last.end == start => last.end = end,
+                    _ if start < end => ranges.push(start..end),
+                    _ => {}
+                }
+                bits &= bits - 1;
+            }
+        }
+        cards.fill(CLEAN);
+    }
+    ranges
 }

@@ -7,6 +7,7 @@
 //!
 //! The young generation lies highest, so one comparison tells a young reference from an old one and from null.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -67,6 +68,12 @@ impl Generations {
     /// Every space, in the order of their addresses.
     pub fn spaces(&self) -> [&Space; 4] {
         [&self.old, &self.eden, &self.survivors[0], &self.survivors[1]]
+    }
+
+    /// The whole huge pages that the spaces lie in.
+    pub fn extent(&self) -> Range<Address> {
+        let last = &self.survivors[1];
+        self.old.start()..last.start() + last.max_capacity().next_multiple_of(HUGE_PAGE_SIZE)
     }
 
     #[inline]

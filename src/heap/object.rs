@@ -51,7 +51,13 @@ impl<'a> Object<'a> {
     #[inline]
     pub fn class(self) -> &'static Class {
         // SAFETY: an object's header holds its class, which it keeps alive.
-        unsafe { Address((self.address().read::<u32>() & CLASS_MASK) as usize).as_ref() }
+        unsafe { self.class_address().as_ref() }
+    }
+
+    #[inline]
+    pub fn class_address(self) -> Address {
+        // SAFETY: the header's first word.
+        Address((unsafe { self.address().read::<u32>() } & CLASS_MASK) as usize)
     }
 
     /// The header's lock and age bits.

@@ -87,6 +87,12 @@ impl Space {
         self.end.fetch_max(top.0, Relaxed);
     }
 
+    /// Overwrites the objects, which are dead, so that a stale reference to one fails at once.
+    pub fn poison(&self) {
+        // SAFETY: the memory below `top` is this space's.
+        unsafe { self.start.pointer::<u8>().write_bytes(0xDE, self.used()) }
+    }
+
     /// Sets the capacity, as near to `capacity` as the contents and the limit allow. The world must be stopped.
     pub fn resize(&self, capacity: usize) {
         self.end.store(self.start.0 + capacity.clamp(self.used(), self.max_capacity()), Relaxed);

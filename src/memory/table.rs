@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU32;
 
 use memmap2::{MmapOptions, MmapRaw};
 
-use super::{MapError, Plain};
+use super::{Address, MapError, Plain, release_pages};
 
 /// A type of which zero bytes are a value.
 ///
@@ -26,6 +26,12 @@ impl<T: Zeroable> Table<T> {
         let size = length * size_of::<T>();
         let mapping = MmapOptions::new().len(size).no_reserve_swap().map_anon();
         Ok(Table(mapping.map_err(|cause| MapError { area, size, cause })?.into(), PhantomData))
+    }
+
+    /// Makes every entry zero again, and returns the memory to the system.
+    pub fn clear(&mut self) {
+        // SAFETY: the mapping is ours, private and anonymous, and nothing borrows it.
+        unsafe { release_pages(Address::of(self.0.as_ptr()), self.0.len()) }
     }
 }
 
