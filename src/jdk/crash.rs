@@ -3,6 +3,7 @@
 //! The process is damaged, so the report is written a line at a time with the riskiest part, the Java stack, last. An alarm
 //! ends a report that is stuck on a lock that the faulting code held.
 
+use std::backtrace::Backtrace;
 use std::ffi::{CStr, c_int, c_void};
 use std::fs::File;
 use std::io::Write;
@@ -21,6 +22,7 @@ const SIGNALS: [(c_int, &str); 4] =
     [(libc::SIGSEGV, "SIGSEGV"), (libc::SIGBUS, "SIGBUS"), (libc::SIGILL, "SIGILL"), (libc::SIGFPE, "SIGFPE")];
 const SECONDS_TO_REPORT: u32 = 20;
 const MAX_FRAMES: usize = 64;
+const NATIVE_ADVICE: &str = "If a native library is at fault, report this to its authors, and otherwise to Bromo's.";
 
 /// Writes a line to standard error, without the lock that a faulting `eprintln!` may hold.
 macro_rules! say {
@@ -44,15 +46,16 @@ pub fn install() {
     }
     std::panic::set_hook(Box::new(|panic| {
         begin(&format!("internal error: {panic}"));
-        say!("#\n# This is a fault in Bromo.");
-        finish()
+        finish("Please report this to Bromo's authors.", || {
+            Backtrace::force_capture().to_string().lines().for_each(|line| say!("# {line}"));
+        })
     }));
 }
 
 /// Ends the process because native code asked for that, or broke a rule that the VM cannot survive.
 pub fn fatal(message: &str) -> ! {
     begin(message);
-    finish()
+    finish(NATIVE_ADVICE, print_return_addresses)
 }
 
 extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &libc::ucontext_t) {
@@ -74,7 +77,7 @@ extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &libc::u
     {
         thread.anchor.set(Anchor { frame: register(libc::REG_RBP), return_address: pc });
     }
-    finish()
+    finish(NATIVE_ADVICE, print_return_addresses)
 }
 
 fn current() -> Option<Thread> {
@@ -98,16 +101,13 @@ fn begin(cause: &str) {
     say!("#\n# Bromo {} has crashed: {}", env!("CARGO_PKG_VERSION"), cause.replace('\n', " "));
 }
 
-fn finish() -> ! {
-    say!("#\n# If a native library is at fault, report this to its authors, and otherwise to Bromo's.");
+fn finish(advice: &str, native_stack: fn()) -> ! {
+    say!("#\n# {advice}");
     say!("# Include all of this text, and the command line:");
     say!("#   {}", Vec::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned())).join(" "));
 
-    let mut frames = [std::ptr::null_mut::<c_void>(); MAX_FRAMES];
-    // SAFETY: the array has room for this many.
-    let count = unsafe { libc::backtrace(frames.as_mut_ptr(), MAX_FRAMES as c_int) };
     say!("#\n# Native stack:");
-    frames[..count as usize].iter().for_each(|&pc| say!("#   {}", locate(Address::of(pc))));
+    native_stack();
 
     if let Some(thread) = current() {
         let name = thread.java_thread.get(&thread).map(threads::name);
@@ -116,6 +116,14 @@ fn finish() -> ! {
     }
     say!("#");
     std::process::abort()
+}
+
+/// Unlike Rust's backtraces, this needs no more stack than a signal handler has.
+fn print_return_addresses() {
+    let mut frames = [std::ptr::null_mut::<c_void>(); MAX_FRAMES];
+    // SAFETY: the array has room for this many.
+    let count = unsafe { libc::backtrace(frames.as_mut_ptr(), MAX_FRAMES as c_int) };
+    frames[..count as usize].iter().for_each(|&pc| say!("#   {}", locate(Address::of(pc))));
 }
 
 /// The address, with its library and function where they are known.
