@@ -6,6 +6,8 @@ pub mod memory;
 
 pub mod classfile;
 
+pub mod bytecode;
+
 pub mod method_area;
 
 pub mod events;
