@@ -6,6 +6,7 @@ mod natives;
 pub mod crash;
 mod exports;
 mod foreign;
+mod invoke;
 pub mod jni;
 mod lang;
 pub mod lifecycle;

@@ -20,12 +20,19 @@ pub struct Arena {
     next: Link<Arena>,
     roots: Link<Root>,
     classes: Link<Class>,
+    dependencies: Link<Dependency>,
     /// The object whose life is the arena's: the class loader, or the hidden class's mirror.
     pub holder: Root,
     /// Set for the built-in loaders, whose classes are never unloaded.
     permanent: AtomicBool,
     /// The collector's mark.
     pub reached: AtomicBool,
+}
+
+/// Another arena that this one points into, and so keeps alive.
+struct Dependency {
+    arena: Link<Arena>,
+    next: Link<Dependency>,
 }
 
 struct Space {
@@ -66,6 +73,7 @@ impl Arena {
             next: Link::null(),
             roots: Link::null(),
             classes: Link::null(),
+            dependencies: Link::null(),
             holder: Root::default(),
             permanent: AtomicBool::new(permanent),
             reached: AtomicBool::new(false),
@@ -114,6 +122,15 @@ impl Arena {
         unsafe { std::slice::from_raw_parts_mut(start, length) }
     }
 
+    pub fn store_bytes(&self, bytes: &[u8]) -> &'static [u8] {
+        let start = self.allocate(Layout::for_value(bytes)).pointer();
+        // SAFETY: the allocation is fresh, and as long as `bytes`.
+        unsafe {
+            std::ptr::copy_nonoverlapping(bytes.as_ptr(), start, bytes.len());
+            std::slice::from_raw_parts(start, bytes.len())
+        }
+    }
+
     pub fn list<T>(&self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> List<T> {
         List::new(self.store_all(items))
     }
@@ -132,6 +149,19 @@ impl Arena {
 
     pub fn roots(&self) -> impl Iterator<Item = &'static Root> + use<> {
         self.roots.chain(|root| &root.next_in_arena)
+    }
+
+    /// Notes that this arena points into `other`. The first time that this matters, it returns a new root, which the
+    /// caller sets to the holder of `other`.
+    pub fn add_dependency(&self, other: &'static Arena) -> Option<&'static Root> {
+        let is_other = |arena: &Arena| std::ptr::eq(arena, other);
+        let mut known = self.dependencies.chain(|known| &known.next).filter_map(|known| known.arena.get());
+        if other.is_permanent() || is_other(self) || known.any(is_other) {
+            return None;
+        }
+        let dependency = self.store(Dependency { arena: Link::new(Some(other)), next: Link::null() });
+        self.dependencies.push(dependency, &dependency.next);
+        Some(self.new_root())
     }
 
     pub fn add_class(&self, class: &'static Class) {

@@ -11,7 +11,7 @@ use std::alloc::Layout;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32};
 
-use super::{Arena, Field, InterfaceTable, Link, List, Loader, Method, Package, Root, short_address};
+use super::{Arena, Field, InterfaceTable, Link, List, Loader, Method, Package, Root, member_key, short_address};
 use crate::classfile::{AccessFlags, Attributes, BasicType, ConstantPool};
 use crate::memory::Address;
 
@@ -66,6 +66,8 @@ bitflags::bitflags! {
         const PRIVILEGED = 1 << 3;
         /// Defined by the boot loader.
         const BOOT = 1 << 4;
+        /// It or one of its supertypes is an interface with a default method.
+        const HAS_DEFAULTS = 1 << 5;
     }
 }
 
@@ -117,6 +119,12 @@ pub struct Class {
     pub array_class: Link<Class>,
     /// Null until it is asked for.
     pub nest_host: Link<Class>,
+    /// The key of each of `methods`, side by side so that a look-up scans few cache lines.
+    pub method_keys: List<u32>,
+    /// The offsets of the unused 1, 2 and 4 bytes of an instance, or zero, for subclasses to fill.
+    pub gaps: [u32; 3],
+    /// Once initialisation has failed, the cause to give each later `NoClassDefFoundError`.
+    pub initialization_error: Link<Root>,
     pub(super) next_in_arena: Link<Class>,
 }
 
@@ -125,6 +133,7 @@ impl Class {
     pub const VTABLE_OFFSET: usize = size_of::<Class>();
 
     /// An empty class, with room for its virtual method table, for the loader to fill in before anyone else sees it.
+    #[expect(clippy::mut_from_ref, reason = "each call allocates a new class")]
     pub fn allocate(arena: &'static Arena, name: &'static [u8], vtable_length: usize) -> &'static mut Class {
         let size = Class::VTABLE_OFFSET + vtable_length * size_of::<Link<Method>>();
         let place = arena.allocate(Layout::from_size_align(size, Class::ALIGNMENT).expect("a small size"));
@@ -159,6 +168,9 @@ impl Class {
             interfaces: List::EMPTY,
             array_class: Link::null(),
             nest_host: Link::null(),
+            method_keys: List::EMPTY,
+            gaps: [0; 3],
+            initialization_error: Link::null(),
             next_in_arena: Link::null(),
         };
         // SAFETY: the place is fresh, aligned and large enough.
@@ -166,6 +178,32 @@ impl Class {
             place.pointer::<Class>().write(class);
             &mut *place.pointer()
         }
+    }
+
+    /// Ends the construction of a class whose `depth` and inherited `primary_supers` are set: gives it its secondary
+    /// supertypes and its own place in the subtype tables.
+    pub fn finish(&'static mut self, secondaries: &[&'static Class]) -> &'static Class {
+        let is_secondary = !self.is_primary();
+        let inherited = self.superclass.get().map_or(List::EMPTY, |superclass| superclass.secondary_supers);
+        let own_bit = u64::from(is_secondary) << self.filter_bit();
+        self.secondary_filter = secondaries.iter().fold(own_bit, |filter, class| filter | 1 << class.filter_bit());
+        if is_secondary {
+            let this: *mut Class = self;
+            let count = secondaries.len() + 1;
+            let list = self.arena.allocate(Layout::array::<&Class>(count).expect("a small size")).pointer::<&Class>();
+            // SAFETY: the list is fresh and has room. It is filled only after the last write to the class that it names.
+            unsafe {
+                (*this).secondary_supers = List::from_raw(Address::of(list), count);
+                list.write(&*this);
+                list.add(1).copy_from_nonoverlapping(secondaries.as_ptr(), secondaries.len());
+                return &*this;
+            }
+        }
+        let is_inherited = *inherited == *secondaries;
+        self.secondary_supers = if is_inherited { inherited } else { self.arena.list(secondaries.iter().copied()) };
+        let class: &'static Class = self;
+        class.primary_supers[class.depth as usize].set(Some(class));
+        class
     }
 
     pub fn vtable(&self) -> &'static [Link<Method>] {
@@ -193,6 +231,51 @@ impl Class {
 
     pub fn is_array(&self) -> bool {
         matches!(self.shape, Shape::ObjectArray | Shape::PrimitiveArray)
+    }
+
+    pub fn is_record(&self) -> bool {
+        self.access.contains(AccessFlags::FINAL)
+            && self.superclass.get().is_some_and(|superclass| superclass.name == b"java/lang/Record")
+            && self.attributes().record_components().is_some()
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.flags.contains(ClassFlags::HIDDEN)
+    }
+
+    /// What is left of an array class without its dimensions; any other class is its own.
+    pub fn element_class(&self) -> &Class {
+        let mut class = self;
+        while let Some(component) = class.component.get() {
+            class = component;
+        }
+        class
+    }
+
+    /// This class, then its superclasses up to `Object`.
+    pub fn ancestry(&'static self) -> impl Iterator<Item = &'static Class> + Clone {
+        std::iter::successors(Some(self), |class| class.superclass.get())
+    }
+
+    /// Every interface that this class implements, or that this interface is or extends.
+    pub fn all_interfaces(&self) -> impl Iterator<Item = &'static Class> + use<> {
+        self.secondary_supers.get().iter().copied().filter(|class| class.is_interface())
+    }
+
+    pub fn declared_method(&self, name: &[u8], descriptor: &[u8]) -> Option<&'static Method> {
+        self.method_by_key(member_key(name, descriptor), name, descriptor)
+    }
+
+    /// As [`Class::declared_method`], for callers that have the [`member_key`] already.
+    #[inline]
+    pub fn method_by_key(&self, key: u32, name: &[u8], descriptor: &[u8]) -> Option<&'static Method> {
+        let mut candidates = self.method_keys.iter().zip(self.methods.get()).filter(|&(&other, _)| other == key);
+        candidates.find(|(_, method)| method.name() == name && method.descriptor() == descriptor).map(|found| found.1)
+    }
+
+    /// The first field of this name that the class itself declares.
+    pub fn field_named(&self, name: &str) -> Option<&'static Field> {
+        self.fields.get().iter().find(|field| field.name() == name.as_bytes())
     }
 
     pub fn is_primary(&self) -> bool {
@@ -226,7 +309,7 @@ impl Class {
     pub fn java_name(&self) -> String {
         let name = crate::classfile::descriptor::external_class_name(self.name);
         match name.rsplit_once('+') {
-            Some((name, suffix)) if self.flags.contains(ClassFlags::HIDDEN) => format!("{name}/{suffix}"),
+            Some((name, suffix)) if self.element_class().is_hidden() => format!("{name}/{suffix}"),
             _ => name,
         }
     }

@@ -95,6 +95,12 @@ impl<T> List<T> {
         }
     }
 
+    /// # Safety
+    /// `length` items lie at `start`, in the metaspace, by the time that the list is first read.
+    pub(super) unsafe fn from_raw(start: Address, length: usize) -> List<T> {
+        List { start: start.0 as u32, length: length as u32, items: PhantomData }
+    }
+
     #[inline]
     pub fn get(self) -> &'static [T] {
         // SAFETY: made from a `&'static [T]`, or empty with an aligned address.

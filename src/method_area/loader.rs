@@ -1,5 +1,7 @@
 //! Class loaders, their packages and their modules, as the VM knows them. Each lives in its loader's arena.
 
+use std::sync::atomic::AtomicBool;
+
 use super::{Arena, Class, Link, NameTable, Named, Root};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,12 +26,15 @@ pub struct Loader {
 }
 
 /// A run-time package (JVMS 5.3): a name and a defining loader.
+#[derive(Default)]
 pub struct Package {
     /// The internal name, such as `java/lang`.
     pub name: &'static [u8],
     pub module: Link<Module>,
-    pub exports: std::sync::atomic::AtomicU8,
-    /// Where the boot loader first found a class of this package; empty until then.
+    pub exported_to_all: AtomicBool,
+    pub exported_to_unnamed: AtomicBool,
+    pub exported_to: ModuleSet,
+    /// Where the boot loader first found a class of this package; null until then.
     pub source: Link<&'static [u8]>,
 }
 
@@ -41,12 +46,83 @@ pub struct Module {
     pub is_open: bool,
     pub version: Link<&'static [u8]>,
     pub location: Link<&'static [u8]>,
-    pub reads_all_unnamed: std::sync::atomic::AtomicBool,
+    pub reads_all_unnamed: AtomicBool,
+    pub reads: ModuleSet,
+    pub loader: Link<Loader>,
     /// The `java.lang.Module`.
     pub object: Root,
 }
 
+/// Modules that are read or exported to. It keeps none of them alive: unloading empties their places.
+#[derive(Default)]
+pub struct ModuleSet(Link<ModulePlace>);
+
+struct ModulePlace {
+    module: Link<Module>,
+    next: Link<ModulePlace>,
+}
+
+impl ModuleSet {
+    fn places(&self) -> impl Iterator<Item = &'static Link<Module>> + use<> {
+        self.0.chain(|place| &place.next).map(|place| &place.module)
+    }
+
+    pub fn contains(&self, module: &Module) -> bool {
+        self.places().any(|place| place.get() == Some(module))
+    }
+
+    /// Returns the module's place, if it is new to the set. `arena` is the one that holds the set.
+    pub fn insert(&self, arena: &Arena, module: &'static Module) -> Option<&'static Link<Module>> {
+        if self.contains(module) {
+            return None;
+        }
+        self.places().find(|place| place.get().is_none() && place.publish(module) == module).or_else(|| {
+            let place = arena.store(ModulePlace { module: Link::new(Some(module)), next: Link::null() });
+            self.0.push(place, &place.next);
+            Some(&place.module)
+        })
+    }
+}
+
+impl Loader {
+    /// A loader with no classes, whose arena has no holder yet.
+    pub fn new(kind: LoaderKind) -> &'static Loader {
+        let arena = Arena::new(kind.is_built_in());
+        let unnamed_module: &Module = arena.store(Module::default());
+        let (classes, packages, modules) = Default::default();
+        let loader = arena.store(Loader { arena, kind, classes, packages, modules, unnamed_module });
+        unnamed_module.loader.set(Some(loader));
+        arena.adopt(&unnamed_module.object);
+        loader
+    }
+
+    /// The package of this name, which is in `module` if it is new.
+    pub fn package(&self, name: &[u8], module: &'static Module) -> &'static Package {
+        self.packages.get_or_insert(self.arena, name, || {
+            let name = self.arena.store_bytes(name);
+            self.arena.store(Package { name, module: Link::new(Some(module)), ..Package::default() })
+        })
+    }
+}
+
+impl LoaderKind {
+    pub fn is_built_in(self) -> bool {
+        matches!(self, LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application)
+    }
+}
+
+impl Package {
+    #[inline]
+    pub fn module(&self) -> &'static Module {
+        self.module.get().expect("a package has a module")
+    }
+}
+
 impl Module {
+    pub fn loader(&self) -> &'static Loader {
+        self.loader.get().expect("a module has a loader")
+    }
+
     pub fn is_named(&self) -> bool {
         !self.name.is_empty()
     }
@@ -90,6 +166,6 @@ impl Class {
 
     #[inline]
     pub fn module(&self) -> &'static Module {
-        self.package().module.get().expect("a package has a module")
+        self.package().module()
     }
 }

@@ -14,6 +14,7 @@ pub fn member_key(name: &[u8], descriptor: &[u8]) -> u32 {
     FxBuildHasher.hash_one((name, descriptor)) as u32
 }
 
+#[repr(align(8))]
 pub struct Field {
     pub class: Link<Class>,
     pub key: u32,
@@ -115,6 +116,19 @@ macro_rules! member {
 }
 member!(Field Method);
 
+impl Field {
+    /// The access flags that have a meaning for a field.
+    pub fn modifiers(&self) -> u16 {
+        self.access.bits() & 0x50DF
+    }
+
+    /// Whether it is final, and not even reflection may change it.
+    pub fn is_trusted_final(&self) -> bool {
+        self.access.contains(AccessFlags::FINAL)
+            && (self.is_static() || self.class().is_hidden() || self.class().is_record())
+    }
+}
+
 impl Method {
     /// The first value of `entry`: the stub at the start of the code cache, which translates the method.
     pub const FIRST_CALL: u32 = CODE_CACHE.start as u32;
@@ -134,6 +148,11 @@ impl Method {
         } else {
             Dispatch::Virtual(self.vtable_index)
         }
+    }
+
+    /// The access flags that have a meaning for a method.
+    pub fn modifiers(&self) -> u16 {
+        self.access.bits() & 0x1DFF
     }
 
     /// `java.lang.String::length`, as logs name it.

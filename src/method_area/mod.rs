@@ -17,7 +17,7 @@ pub use arena::Arena;
 pub use class::{Class, ClassFlags, ClassState, PRIMARY_SUPERS, ReferenceKind, ReferenceRun, Shape};
 pub use interface_table::InterfaceTable;
 pub use link::{Link, List, short_address};
-pub use loader::{Loader, LoaderKind, Module, Package};
+pub use loader::{Loader, LoaderKind, Module, ModuleSet, Package};
 pub use member::{CallSite, Dispatch, Field, Method, MethodFlags, member_key};
 pub use name_table::{NameTable, Named};
 pub use root::Root;

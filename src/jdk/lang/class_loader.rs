@@ -36,7 +36,7 @@ const HIDDEN: i32 = 1 << 1;
 const STRONG: i32 = 1 << 2;
 const VM_ANNOTATIONS: i32 = 1 << 3;
 
-fn internal_name(thread: &Thread, name: Handle) -> Vec<u8> {
+pub(super) fn internal_name(thread: &Thread, name: Handle) -> Vec<u8> {
     let mut name = strings::to_modified_utf8(name.get(thread));
     name.iter_mut().filter(|byte| **byte == b'.').for_each(|dot| *dot = b'/');
     name

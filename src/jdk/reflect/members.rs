@@ -3,7 +3,7 @@
 use super::{attribute_bytes, illegal_argument, signature};
 use crate::classfile::{AccessFlags, MethodDescriptor, RecordComponent};
 use crate::heap::{Handle, Object};
-use crate::method_area::{Class, ClassFlags, Field, Method};
+use crate::method_area::{Class, Field, Method};
 use crate::runtime::linking::link;
 use crate::runtime::{loading, objects, resolve, strings};
 use crate::thread::{Result, Thread};
@@ -18,17 +18,13 @@ const COMPONENT: &str = "java/lang/reflect/RecordComponent";
 const ANNOTATIONS: &str = "RuntimeVisibleAnnotations";
 const TYPE_ANNOTATIONS: &str = "RuntimeVisibleTypeAnnotations";
 
-/// The access flags that have a meaning for a field, and for a method.
-const FIELD_MODIFIERS: u16 = 0x50DF;
-const METHOD_MODIFIERS: u16 = 0x1DFF;
-
 natives! {
     "java/lang/Class" {
         "getDeclaredFields0" => declared_fields,
         "getDeclaredMethods0" => declared_methods,
         "getDeclaredConstructors0" => declared_constructors,
         "getRecordComponents0" => record_components,
-        "isRecord0" => |_: &mut Thread, class: &'static Class| Ok(is_record(class)),
+        "isRecord0" => |_: &mut Thread, class: &'static Class| Ok(class.is_record()),
     }
     "java/lang/reflect/Executable" {
         "getParameters0" => parameters,
@@ -69,17 +65,9 @@ fn slot_of<T>(member: &T, members: &[T]) -> i32 {
     members.element_offset(member).expect("a class lists its members") as i32
 }
 
-fn is_record(class: &Class) -> bool {
-    class.access.contains(AccessFlags::FINAL)
-        && class.superclass.get().is_some_and(|superclass| superclass.name == b"java/lang/Record")
-        && class.attributes().record_components().is_some()
-}
-
 /// A new `Field`.
 pub fn field_object(thread: &mut Thread, field: &'static Field) -> Result<Handle> {
     let class = field.class();
-    let is_trusted_final = field.access.contains(AccessFlags::FINAL)
-        && (field.is_static() || class.flags.contains(ClassFlags::HIDDEN) || is_record(class));
     construct!(
         thread,
         FIELD,
@@ -87,8 +75,8 @@ pub fn field_object(thread: &mut Thread, field: &'static Field) -> Result<Handle
         class,
         strings::interned(thread, field.name())?,
         loading::load_type(thread, class.loader(), field.descriptor())?,
-        i32::from(field.access.bits() & FIELD_MODIFIERS),
-        is_trusted_final,
+        i32::from(field.modifiers()),
+        field.is_trusted_final(),
         slot_of(field, &class.fields),
         signature(thread, field.attributes())?,
         attribute_bytes(thread, field.attributes(), ANNOTATIONS)?,
@@ -105,7 +93,7 @@ pub fn method_object(thread: &mut Thread, method: &'static Method) -> Result<Han
     let exceptions = objects::array_of(thread, mirror_class, attributes.exceptions(), |thread, index| {
         Ok(Some(resolve::class(thread, class, index)?.mirror()))
     })?;
-    let (modifiers, slot) = (i32::from(method.access.bits() & METHOD_MODIFIERS), slot_of(method, &class.methods));
+    let (modifiers, slot) = (i32::from(method.modifiers()), slot_of(method, &class.methods));
     let signature = signature(thread, attributes)?;
     let annotations = attribute_bytes(thread, attributes, ANNOTATIONS)?;
     let parameter_annotations = attribute_bytes(thread, attributes, "RuntimeVisibleParameterAnnotations")?;

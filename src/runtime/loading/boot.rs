@@ -1,0 +1,160 @@
+//! The boot loader (JVMS 5.3.1). A class in one of its modules comes from that module's patches or from the JDK's image,
+//! where it is used in place and trusted. Any other comes from `-Xbootclasspath/a`.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use super::define::{Outcome, derive, parse};
+use super::search_path::SearchPath;
+use super::{Definition, arrays, constraints, mirror, package_name};
+use crate::classfile::modified_utf8::to_string;
+use crate::classfile::{ClassFile, Jimage};
+use crate::gc;
+use crate::memory::{self, CLASS_LIBRARY};
+use crate::method_area::{Class, Loader, LoaderKind, Module, metaspace};
+use crate::runtime::exceptions::throw;
+use crate::runtime::{known, modules, strings};
+use crate::thread::{Result, Thread};
+
+const JAVA_BASE: &[u8] = b"java.base";
+const MIRROR_CLASS: &str = "java/lang/Class";
+
+/// Where the boot loader looks.
+pub struct BootPath {
+    /// The JDK's `lib/modules`.
+    pub image: PathBuf,
+    pub appended: Vec<PathBuf>,
+    pub patches: Vec<(String, Vec<PathBuf>)>,
+}
+
+struct Library {
+    mapping: &'static [u8],
+    image: Jimage<'static>,
+    appended: SearchPath,
+    patches: Vec<(String, SearchPath)>,
+    /// The major version of its class files, which is the highest that it can run.
+    version: u16,
+    loader: &'static Loader,
+    java_base: &'static Module,
+}
+
+static LIBRARY: OnceLock<Library> = OnceLock::new();
+
+#[inline]
+fn library() -> &'static Library {
+    LIBRARY.get().expect("loading has started")
+}
+
+#[inline]
+pub fn boot_loader() -> &'static Loader {
+    library().loader
+}
+
+/// It has classes before the library defines it, and until then no object.
+pub fn java_base() -> &'static Module {
+    library().java_base
+}
+
+pub fn library_version() -> u16 {
+    library().version
+}
+
+/// The same bytes, if they lie in the image and so last for ever.
+pub fn in_library(bytes: &[u8]) -> Option<&'static [u8]> {
+    let start = (bytes.as_ptr() as usize).checked_sub(CLASS_LIBRARY)?;
+    library().mapping.get(start..start + bytes.len())
+}
+
+/// Reserves the metaspace, opens the class library and loads the first classes. It needs the heap, and runs no Java code.
+pub fn start(thread: &mut Thread, path: BootPath) -> std::result::Result<(), String> {
+    metaspace::reserve().map_err(ToString::to_string)?;
+    let unreadable = |cause: &dyn std::fmt::Display| format!("Could not read {}: {cause}", path.image.display());
+    let file = File::open(&path.image).map_err(|error| unreadable(&error))?;
+    let size = file.metadata().map_err(|error| unreadable(&error))?.len() as usize;
+    let mapping =
+        memory::map_file_at("class library", CLASS_LIBRARY, &file, size).map_err(|error| unreadable(&error))?;
+    let image = Jimage::new(mapping).map_err(|error| unreadable(&error))?;
+    let patches = path.patches.into_iter().map(|(module, paths)| (module, SearchPath::new(paths))).collect();
+
+    let loader = Loader::new(LoaderKind::Boot);
+    let java_base: &Module =
+        loader.arena.store(Module { name: loader.arena.store_bytes(JAVA_BASE), ..Module::default() });
+    java_base.loader.set(Some(loader));
+    loader.arena.adopt(&java_base.object);
+    let appended = SearchPath::new(path.appended);
+    let mut library = Library { mapping, image, appended, patches, version: 0, loader, java_base };
+
+    let found = library.find(Some(java_base), MIRROR_CLASS.as_bytes()).map_err(|error| unreadable(&error))?;
+    let bytes = found.ok_or_else(|| unreadable(&"it has no java.lang.Class"))?.bytes;
+    let file = ClassFile::parse(&bytes).map_err(|error| unreadable(&error))?;
+    mirror::measure(&file);
+    library.version = file.version.major;
+    LIBRARY.get_or_init(|| library);
+    thread.scope(load_first_classes).map_err(|_| unreadable(&"its first classes are damaged"))
+}
+
+fn load_first_classes(thread: &mut Thread) -> Result<()> {
+    known::class(thread, "java/lang/Object")?;
+    let mirror_class = known::class(thread, MIRROR_CLASS)?;
+    mirror::catch_up(thread, mirror_class)?;
+    arrays::make_primitives(thread)?;
+    strings::start(thread)?;
+    gc::describe_references(known::class(thread, "java/lang/ref/SoftReference")?);
+    gc::before_unloading(|_, is_dead| {
+        constraints::purge(is_dead);
+        modules::purge(is_dead);
+    });
+    known::class(thread, "java/lang/StackOverflowError")?;
+    Ok(())
+}
+
+/// The boot loader's named module that has the package of this class.
+pub fn module_for(class_name: &[u8]) -> Option<&'static Module> {
+    Some(boot_loader().packages.get(package_name(class_name))?.module()).filter(|module| module.is_named())
+}
+
+struct Found {
+    bytes: Cow<'static, [u8]>,
+    /// The folder or jar, unless the class is in the image.
+    origin: Option<String>,
+}
+
+impl Library {
+    /// Looks in a module, or with none in the appended path.
+    fn find(&self, module: Option<&Module>, name: &[u8]) -> std::result::Result<Option<Found>, String> {
+        let search = |path: &SearchPath| {
+            let (bytes, origin) = path.find(&format!("{}.class", to_string(name)))?;
+            Some(Found { bytes: bytes.into(), origin: Some(origin.display().to_string()) })
+        };
+        let Some(module) = module else { return Ok(search(&self.appended)) };
+        let mut patches = self.patches.iter().filter(|(patched, _)| patched.as_bytes() == module.name);
+        if let Some(found) = patches.find_map(|(_, path)| search(path)) {
+            return Ok(Some(found));
+        }
+        let bytes = self.image.find_class_in(module.name, name).map_err(|error| error.to_string())?;
+        Ok(bytes.map(|bytes| Found { bytes, origin: None }))
+    }
+}
+
+pub fn load(thread: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
+    let library @ &Library { loader, java_base, .. } = library();
+    let is_base_undefined = java_base.object.get(thread).is_none();
+    let module = module_for(name).or(is_base_undefined.then_some(java_base));
+    let found = library
+        .find(module, name)
+        .map_err(|cause| throw(thread, super::NOT_FOUND, format!("{}: {cause}", to_string(name))))?;
+    let Some(Found { bytes, origin }) = found else { return Ok(None) };
+
+    let package = loader.package(package_name(name), module.unwrap_or(loader.unnamed_module));
+    let is_trusted = origin.is_none();
+    let source = origin.unwrap_or_else(|| ["jrt:/", &to_string(package.module().name)].concat());
+    let definition = Definition { name: Some(name), bytes: &bytes, source: Some(&source), ..Definition::default() };
+    let file = parse(thread, loader, &definition, is_trusted)?;
+    let (Outcome::Defined(class) | Outcome::Existing(class)) = derive(thread, loader, &file, &definition, is_trusted)?;
+    if package.source.get().is_none() {
+        package.source.set(Some(loader.arena.store(loader.arena.store_bytes(source.as_bytes()))));
+    }
+    Ok(Some(class))
+}
