@@ -1,6 +1,6 @@
 //! Text from the command line and the environment, which is in the encoding of the user's locale.
 
-use std::ffi::OsStr;
+use std::ffi::{CStr, OsStr};
 
 use crate::class;
 use crate::heap::Handle;
@@ -8,7 +8,11 @@ use crate::runtime::{objects, strings};
 use crate::thread::{Result, Thread};
 
 pub fn platform_string(thread: &mut Thread, text: &OsStr) -> Result<Handle> {
-    strings::from_str(thread, &text.to_string_lossy())
+    if text.is_ascii() {
+        return strings::from_modified_utf8(thread, text.as_encoded_bytes());
+    }
+    let terminated = [text.as_encoded_bytes(), b"\0"].concat();
+    super::jni::from_platform(thread, CStr::from_bytes_until_nul(&terminated).unwrap_or_default())
 }
 
 /// A `String[]`.

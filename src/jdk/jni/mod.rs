@@ -22,3 +22,4 @@ mod table;
 pub(super) use downcall::widen;
 pub(super) use linking::find;
 pub(super) use references::Reference;
+pub(super) use strings::from_platform;

@@ -1,9 +1,11 @@
 //! JNI's functions on strings. C always gets a copy, since most strings are stored as Latin-1.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 
 use super::adapter::Out;
 use super::objects::allocate_copy;
+use super::references::Reference;
+use super::{libraries, table};
 use crate::classfile::modified_utf8;
 use crate::heap::Handle;
 use crate::memory::Address;
@@ -22,6 +24,18 @@ pub fn new(thread: &mut Thread, units: Address, length: i32) -> Result<Handle> {
 
 pub fn new_utf(thread: &mut Thread, text: Option<&CStr>) -> Result<Option<Handle>> {
     text.map(|text| strings::from_modified_utf8(thread, text.to_bytes())).transpose()
+}
+
+/// Decodes text in the encoding of the user's locale, as the JDK's own natives do.
+pub fn from_platform(thread: &mut Thread, text: &CStr) -> Result<Handle> {
+    let function = libraries::find_in_libjava(c"JNU_NewStringPlatform").expect("every JDK's libjava has it");
+    // SAFETY: this is the function's signature.
+    let function = unsafe { std::mem::transmute::<usize, extern "C" fn(Address, *const c_char) -> u64>(function.0) };
+    let environment = table::environment(thread);
+    let string = thread.in_native(|| function(environment, text.as_ptr()));
+    thread.check_exception()?;
+    // SAFETY: it returned a local reference.
+    Ok(unsafe { Reference::from_bits(string) }.handle(thread).expect("null comes with an exception"))
 }
 
 pub fn length(thread: &mut Thread, string: Handle) -> Result<i32> {
