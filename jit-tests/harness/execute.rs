@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 use std::{env, io};
@@ -60,7 +61,8 @@ impl Outcome {
 
     pub fn require_status(&self, expected: i32) -> Result<(), Failed> {
         let problem = match self.status {
-            Some(status) if status.code() == Some(expected) => return Ok(()),
+            // As in a shell, death by a signal counts as 128 plus its number.
+            Some(status) if status.code().or(status.signal().map(|it| 128 + it)) == Some(expected) => return Ok(()),
             Some(status) => format!("expected exit status {expected}, got {status}"),
             None => "the time ran out".to_owned(),
         };
