@@ -20,6 +20,8 @@ pub mod gc;
 
 pub mod runtime;
 
+pub mod observe;
+
 pub mod jdk;
 
 pub mod launcher;

@@ -16,6 +16,7 @@ use std::sync::OnceLock;
 pub use parse::{FlagError, Parsed, parse};
 pub use print::{extra_help, final_values};
 pub use table::Flags;
+pub use value::parse_size;
 
 /// How methods are executed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

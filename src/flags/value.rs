@@ -12,7 +12,7 @@ pub(super) trait FlagValue: Sized {
 }
 
 /// Parses a decimal or hexadecimal number with an optional `k`, `m`, `g` or `t`, as HotSpot does for all integers.
-pub(super) fn parse_size(text: &str) -> Option<usize> {
+pub fn parse_size(text: &str) -> Option<usize> {
     let unit = text.chars().next_back().and_then(|last| "kmgt".find(last.to_ascii_lowercase()));
     let (number, scale) = match unit {
         Some(index) => (&text[..text.len() - 1], 1 << (10 * (index + 1))),

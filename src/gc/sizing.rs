@@ -47,7 +47,7 @@ pub fn max_heap_size() -> usize {
 }
 
 fn shown_eden_size(heap: &Generations) -> usize {
-    heap.sizes.eden(YOUNG_SIZE.load(Relaxed))
+    heap.sizes.eden(YOUNG_SIZE.load(Relaxed)).min(heap.eden.max_capacity())
 }
 
 /// The size at which `used` bytes leave `free_percent` free.

@@ -6,6 +6,7 @@ use super::misc::unsafe_layout;
 use super::release::release;
 use super::{Settings, threads};
 use crate::call_static;
+use crate::events::{self, Event};
 use crate::runtime::initialization::initialize;
 use crate::runtime::{exceptions, known, loading};
 use crate::thread::{Result, Thread};
@@ -67,6 +68,7 @@ pub fn finish(thread: &mut Thread, status: i32) -> ! {
 
 /// Ends the process. Nothing is torn down: only the C library flushes its streams and runs its exit handlers.
 pub fn halt(thread: &mut Thread, status: i32) -> ! {
+    events::publish(Event::Exiting);
     thread.enter_blocked();
     std::process::exit(status)
 }

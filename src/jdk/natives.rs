@@ -20,6 +20,7 @@ const TABLES: &[Table] = &[
     super::lang::class::natives,
     super::lang::class_loader::natives,
     super::lang::module::natives,
+    super::lang::memory::natives,
     super::lang::nesting::natives,
     super::lang::numbers::natives,
     super::lang::object::natives,

@@ -16,7 +16,7 @@ use crate::jdk::{Settings, lifecycle, signals, threads};
 use crate::runtime::loading::{self, BootPath};
 use crate::runtime::{engine, strings};
 use crate::thread::Thread;
-use crate::{call_virtual, field, gc};
+use crate::{call_virtual, field, gc, observe};
 
 /// Returns only if there is no thread to run `launch` on. The flags are installed already.
 pub fn run(launch: Launch) -> ExitCode {
@@ -51,6 +51,7 @@ fn start(thread: &mut Thread, launch: &mut Launch) -> Result<(), Box<dyn Error>>
     let library_folder = launch.jdk.home.join("lib");
     libraries::start(&library_folder)?;
     gc::start()?;
+    observe::start()?;
     engine::start()?;
     let (appended, patches) = (take(&mut launch.boot_class_path), take(&mut launch.module_patches));
     loading::start(thread, BootPath { image: library_folder.join("modules"), appended, patches })?;

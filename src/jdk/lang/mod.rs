@@ -5,6 +5,7 @@ pub mod assertions;
 pub(super) mod callers;
 pub(super) mod class;
 pub(super) mod class_loader;
+pub(super) mod memory;
 pub(super) mod module;
 pub(super) mod nesting;
 pub(super) mod numbers;

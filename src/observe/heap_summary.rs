@@ -1,0 +1,35 @@
+//! The state of each space, as both log formats print it at exit.
+
+use crate::events::Usage;
+use crate::gc;
+use crate::heap::card_table::CARD_SIZE;
+use crate::heap::{Space, generations};
+use crate::memory::{Address, KB, METASPACE};
+
+pub fn lines() -> [String; 8] {
+    let (heap, now) = (generations(), gc::occupancy());
+    let generation = |name: &str, usage: Usage, start: Address, limit: Address| {
+        let bounds = addresses(&[start, start + usage.committed, limit]);
+        format!(" {name:<20} total {}K, used {}K {bounds}", usage.committed / KB, usage.used / KB)
+    };
+    let space = |name: &str, space: &Space, size: usize, marks: &[Address]| {
+        let bounds = addresses(&[&[space.start(), space.top()], marks, &[space.start() + size]].concat());
+        format!("  {name} space {}K, {:3}% used {bounds}", size / KB, space.used() * 100 / size)
+    };
+    let (from, to, old) = (heap.survivor_from(), heap.survivor_to(), &heap.old);
+    let [used, committed, reserved] = [now.metaspace.used, now.metaspace.committed, METASPACE.len()].map(|it| it / KB);
+    [
+        "Heap".into(),
+        generation("def new generation", now.young(), heap.eden.start(), heap.extent().end),
+        space("eden", &heap.eden, now.eden.committed, &[]),
+        space("from", from, from.capacity(), &[]),
+        space("to  ", to, to.capacity(), &[]),
+        generation("tenured generation", now.old, old.start(), old.start() + old.max_capacity()),
+        space(" the", old, now.old.committed, &[Address(old.top().0.next_multiple_of(CARD_SIZE))]),
+        format!(" Metaspace       used {used}K, capacity {used}K, committed {committed}K, reserved {reserved}K"),
+    ]
+}
+
+fn addresses(addresses: &[Address]) -> String {
+    format!("[{})", addresses.iter().map(|address| format!("{:#018x}", address.0)).collect::<Vec<_>>().join(", "))
+}

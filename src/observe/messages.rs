@@ -1,0 +1,116 @@
+//! The events as `-Xlog` words them.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::heap_summary;
+use super::selection::Level::{self, Debug, Info, Trace};
+use super::unified::log;
+use crate::events::{Cause, Collection, Event, Occupancy, Tenuring, Usage, Work};
+use crate::flags::flags;
+use crate::heap::{generations, physical_memory};
+use crate::memory::{Address, KB, MB};
+
+pub const TAG_SETS: [&str; 12] = [
+    "class,load",
+    "class,unload",
+    "gc",
+    "gc,age",
+    "gc,cpu",
+    "gc,heap",
+    "gc,heap,exit",
+    "gc,init",
+    "gc,metaspace",
+    "gc,phases",
+    "gc,promotion",
+    "gc,start",
+];
+
+pub fn describe_start() {
+    let sizes = &generations().sizes;
+    log("gc", Info, "Using Serial");
+    log("gc,init", Info, format_args!("Memory: {}M", physical_memory() / MB));
+    log("gc,init", Info, "Compressed Oops: Enabled (Zero based)");
+    let (initial, max) = (sizes.young.initial + sizes.old.initial, sizes.young.max + sizes.old.max);
+    for (name, size) in [("Min", initial), ("Initial", initial), ("Max", max)] {
+        log("gc,init", Info, format_args!("Heap {name} Capacity: {}M", size / MB));
+    }
+}
+
+pub fn describe(event: &Event) {
+    match *event {
+        Event::ClassLoaded { class, source } => {
+            log("class,load", Info, fmt::from_fn(|out| write!(out, "{} source: {source}", class.java_name())));
+        }
+        Event::ClassUnloaded(class) => {
+            log(
+                "class,unload",
+                Info,
+                format_args!("unloading class {} {:#018x}", class.java_name(), Address::of(class).0),
+            );
+        }
+        Event::CollectionStarted { id, is_full, cause } => {
+            log("gc,start", Info, format_args!("GC({id}) {}", title(is_full, cause)));
+        }
+        Event::Collected(collection) => describe_collection(collection),
+        Event::Paused(_) => {}
+        Event::Exiting => heap_summary::lines().iter().for_each(|line| log("gc,heap,exit", Info, line)),
+    }
+}
+
+fn title(is_full: bool, cause: Cause) -> String {
+    format!("Pause {} ({})", if is_full { "Full" } else { "Young" }, cause.name())
+}
+
+fn milliseconds(time: Duration) -> String {
+    format!("{:.3}ms", time.as_secs_f64() * 1000.0)
+}
+
+/// A line for each age that has survivors, with the running total.
+pub fn age_lines(tenuring: &Tenuring) -> impl Iterator<Item = String> {
+    let mut total = 0;
+    tenuring.bytes_by_age.iter().enumerate().filter(|&(_, &bytes)| bytes > 0).map(move |(age, bytes)| {
+        total += bytes;
+        format!("- age {age:3}: {bytes:10} bytes, {total:10} total")
+    })
+}
+
+fn describe_collection(collection: &Collection) {
+    let Collection { id, before, after, .. } = collection;
+    let say = |tags: &str, level: Level, text: String| log(tags, level, format_args!("GC({id}) {text}"));
+    match &collection.work {
+        Work::Minor(tenuring) => {
+            let threshold =
+                format!("threshold {} (max threshold {})", tenuring.threshold, flags().max_tenuring_threshold);
+            say(
+                "gc,age",
+                Debug,
+                format!("Desired survivor size {} bytes, new {threshold}", tenuring.desired_survivor_size),
+            );
+            say("gc,age", Trace, format!("Age table with {threshold}"));
+            age_lines(tenuring).for_each(|line| say("gc,age", Trace, line));
+        }
+        Work::Declined => {}
+        Work::PromotionFailed => say("gc,promotion", Info, "Promotion failed".into()),
+        Work::Full(phases) => {
+            for (number, (name, time)) in (1..).zip(phases) {
+                say("gc,phases", Info, format!("Phase {number}: {name} {}", milliseconds(*time)));
+            }
+        }
+    }
+    let change = |name: &str, area: fn(&Occupancy) -> Usage| {
+        let [before, after] = [before, after].map(area).map(|it| format!("{}K({}K)", it.used / KB, it.committed / KB));
+        format!("{name}: {before}->{after}")
+    };
+    let young = [change("DefNew", Occupancy::young), change("Eden", |it| it.eden), change("From", |it| it.survivor)];
+    say("gc,heap", Info, young.join(" "));
+    say("gc,heap", Info, change("Tenured", |it| it.old));
+    say("gc,metaspace", Info, change("Metaspace", |it| it.metaspace));
+
+    let (title, time) = (title(collection.is_full(), collection.cause), milliseconds(collection.real_time));
+    let [before, after, committed] = [before.heap().used, after.heap().used, after.heap().committed].map(|it| it / MB);
+    say("gc", Info, format!("{title} {before}M->{after}M({committed}M) {time}"));
+    let [user, system, real] =
+        [collection.user_time, collection.system_time, collection.real_time].map(|time| time.as_secs_f64());
+    say("gc,cpu", Info, format!("User={user:.2}s Sys={system:.2}s Real={real:.2}s"));
+}

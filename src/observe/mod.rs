@@ -1,0 +1,37 @@
+//! What the VM shows of its work. Everything here listens to the one stream in [`crate::events`].
+
+mod calendar;
+pub mod counters;
+mod details;
+mod heap_summary;
+mod log_file;
+mod messages;
+mod selection;
+pub mod unified;
+
+pub use unified::LogError;
+
+use crate::events;
+use crate::flags::flags;
+
+/// Starts the counters and the logs that the flags ask for. The heap must exist.
+pub fn start() -> Result<(), LogError> {
+    events::subscribe(counters::count);
+    let flags = flags();
+    let mut details_file = None;
+    for specification in &flags.log_specifications {
+        // As in JDK 8, details take the place of the lines of `-verbose:gc` and `-Xloggc`.
+        match specification.strip_prefix("gc:file=").filter(|file| !file.contains(':')) {
+            Some(file) if flags.print_gc_details => details_file = Some(file),
+            None if flags.print_gc_details && specification == "gc" => {}
+            _ => unified::configure(specification)?,
+        }
+    }
+    if flags.print_gc_details || flags.print_tenuring_distribution {
+        details::start(details_file)?;
+    }
+    if !flags.log_specifications.is_empty() {
+        messages::describe_start();
+    }
+    Ok(())
+}
