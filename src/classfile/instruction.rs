@@ -73,12 +73,20 @@ impl Bytecode<'_> {
     /// Calls `visit` with each target that the instruction names.
     #[inline]
     pub fn for_each_target(&self, mut visit: impl FnMut(usize)) {
+        let Ok(()) = self.try_for_each_target::<std::convert::Infallible>(|target| {
+            visit(target);
+            Ok(())
+        });
+    }
+
+    #[inline]
+    pub fn try_for_each_target<E>(&self, mut visit: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
         match *self {
             Self::If(.., target) | Self::IfCompare(.., target) | Self::Goto(target) | Self::Jsr(target) => {
                 visit(target)
             }
-            Self::Switch(switch) => switch.targets().for_each(visit),
-            _ => {}
+            Self::Switch(switch) => switch.targets().try_for_each(visit),
+            _ => Ok(()),
         }
     }
 }
