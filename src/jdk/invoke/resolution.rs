@@ -69,7 +69,7 @@ fn resolve_for(thread: &mut Thread, member: Handle, caller: Option<&'static Clas
 fn resolve_method(thread: &mut Thread, member: Handle, reference: Reference, kind: InvokeKind) -> Result<()> {
     let Reference { class, name, .. } = reference;
     let expects_interface = kind == InvokeKind::Interface || kind != InvokeKind::Virtual && class.is_interface();
-    let resolved = reference.method(thread, expects_interface)?;
+    let resolved = reference.method(thread, kind, expects_interface)?;
     // The library makes the invokers for `invoke`, `invokeExact` and the access modes, once this has failed.
     let is_invoker = resolved.access.contains(AccessFlags::PUBLIC) && resolve::is_signature_polymorphic(class, name);
     if is_invoker || name == b"<clinit>" {

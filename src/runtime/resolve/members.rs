@@ -77,7 +77,7 @@ pub fn method(thread: &mut Thread, from: &'static Method, index: u16, kind: Invo
     let class = from.class();
     let resolved = Entry::at(class, index).get_or_resolve(thread, |thread| {
         let (reference, tag) = reference(thread, class, index)?;
-        reference.method(thread, tag == Tag::InterfaceMethod)
+        reference.method(thread, kind, tag == Tag::InterfaceMethod)
     })?;
     match kind {
         InvokeKind::Special => reference(thread, class, index)?.0.target(thread, resolved, kind),
@@ -130,11 +130,15 @@ impl Reference<'_> {
     }
 
     /// Method resolution, or interface method resolution.
-    pub fn method(self, thread: &mut Thread, expects_interface: bool) -> Result<&'static Method> {
+    pub fn method(self, thread: &mut Thread, kind: InvokeKind, expects_interface: bool) -> Result<&'static Method> {
         let Reference { class, name, descriptor, .. } = self;
         if class.is_interface() != expects_interface {
-            let (found, expected) = if expects_interface { ("class", "interface") } else { ("interface", "class") };
-            let message = format!("Found {found} {}, but {expected} was expected", class.java_name());
+            let needed = if expects_interface { "Methodref" } else { "InterfaceMethodref" };
+            let message = match kind {
+                InvokeKind::Virtual => format!("Found interface {}, but class was expected", class.java_name()),
+                InvokeKind::Interface => format!("Found class {}, but interface was expected", class.java_name()),
+                _ => format!("Method {} must be {needed} constant", method_in(class, name, descriptor)),
+            };
             return Err(throw(thread, INCOMPATIBLE, message));
         }
         let polymorphic = polymorphic_declaration(class, name);
