@@ -77,8 +77,10 @@ impl<'a, F: Fn(&[u8]) -> Option<Cow<'a, [u8]>>> Hierarchy for Files<'a, F> {
     fn is_protected_elsewhere(&self, class: usize, wanted: &MemberRef<'_>) -> bool {
         let verdict_in = |class: usize| {
             let file = ClassFile::parse(&self.classes[class].bytes).unwrap();
-            let members: Vec<_> = if wanted.tag == Tag::Field { file.fields().collect() } else { file.methods().collect() };
-            let found = members.iter().find(|member| (member.name, member.descriptor) == (wanted.name, wanted.descriptor))?;
+            let members: Vec<_> =
+                if wanted.tag == Tag::Field { file.fields().collect() } else { file.methods().collect() };
+            let found =
+                members.iter().find(|member| (member.name, member.descriptor) == (wanted.name, wanted.descriptor))?;
             Some(found.access.contains(AccessFlags::PROTECTED) && package(file.name()) != package(self.name(0)))
         };
         successors(Some(class), |&class| self.superclass(class)).find_map(verdict_in).unwrap_or(false)
