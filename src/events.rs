@@ -18,6 +18,8 @@ pub enum Event<'a> {
         source: &'a dyn Display,
     },
     ClassUnloaded(&'a Class),
+    /// A method was compiled, which took this long.
+    Compiled(Duration),
     CollectionStarted {
         id: u32,
         is_full: bool,

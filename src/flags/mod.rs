@@ -14,7 +14,7 @@ mod value;
 use std::sync::OnceLock;
 
 pub use parse::{FlagError, Parsed, parse};
-pub use print::{extra_help, final_values};
+pub use print::{Setting, extra_help, final_values, settings};
 pub use table::Flags;
 pub use value::parse_size;
 

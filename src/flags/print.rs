@@ -47,14 +47,29 @@ pub fn extra_help() -> String {
     text
 }
 
+/// An honoured flag and its value, which is `None` where the VM chooses it.
+pub struct Setting {
+    pub name: &'static str,
+    pub kind: &'static str,
+    pub value: Option<String>,
+    pub is_default: bool,
+}
+
+pub fn settings(flags: &Flags) -> Vec<Setting> {
+    let defaults = Flags::default();
+    let setting = |flag: &Declaration| {
+        let value = (flag.show)(flags);
+        Setting { name: flag.name, kind: flag.kind, is_default: value == (flag.show)(&defaults), value }
+    };
+    HONOURED.iter().map(setting).collect()
+}
+
 /// The text of `-XX:+PrintFlagsFinal`, in HotSpot's columns, with the class of each flag in braces.
 pub fn final_values(flags: &Flags) -> String {
-    let defaults = Flags::default();
     let mut rows = Vec::new();
-    for flag in HONOURED {
-        let value = (flag.show)(flags);
-        let class = if value == (flag.show)(&defaults) { "{honoured} {default}" } else { "{honoured} {command line}" };
-        rows.push((flag.name, flag.kind, value.unwrap_or_else(|| "unset".to_owned()), class));
+    for Setting { name, kind, value, is_default } in settings(flags) {
+        let class = if is_default { "{honoured} {default}" } else { "{honoured} {command line}" };
+        rows.push((name, kind, value.unwrap_or_else(|| "unset".to_owned()), class));
     }
     for group in GROUPS {
         let class = match group.fate {

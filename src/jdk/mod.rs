@@ -10,6 +10,7 @@ mod invoke;
 pub mod jni;
 mod lang;
 pub mod lifecycle;
+mod management;
 mod misc;
 mod platform_text;
 mod reflect;

@@ -19,6 +19,7 @@ pub struct Collections {
 pub struct Counters {
     pub classes_loaded: u64,
     pub classes_unloaded: u64,
+    pub compile_time: Duration,
     pub minor: Collections,
     pub full: Collections,
     /// The most that each area has held, as of the last collection or [`Counters::note_peaks`].
@@ -37,6 +38,7 @@ pub(super) fn count(event: &Event) {
     match event {
         Event::ClassLoaded { .. } => counters().classes_loaded += 1,
         Event::ClassUnloaded(_) => counters().classes_unloaded += 1,
+        Event::Compiled(time) => counters().compile_time += *time,
         Event::Collected(collection) => counters().add(collection),
         Event::CollectionStarted { .. } | Event::Paused(_) | Event::Exiting => {}
     }

@@ -53,7 +53,7 @@ pub fn describe(event: &Event) {
             log("gc,start", Info, format_args!("GC({id}) {}", title(is_full, cause)));
         }
         Event::Collected(collection) => describe_collection(collection),
-        Event::Paused(_) => {}
+        Event::Compiled(_) | Event::Paused(_) => {}
         Event::Exiting => heap_summary::lines().iter().for_each(|line| log("gc,heap,exit", Info, line)),
     }
 }

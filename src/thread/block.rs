@@ -65,6 +65,8 @@ pub struct ThreadBlock {
     parker: Option<&'static Parker>,
     pub(super) monitors: Monitors,
     pub delays: Delays,
+    /// The number by which Linux knows the thread.
+    pub system_id: libc::pid_t,
     /// The array in which `ScopedValue` caches its look-ups.
     pub scoped_value_cache: ReferenceCell,
     pub native_stack: NativeStack,
@@ -108,6 +110,8 @@ impl Thread {
             poll_limit: AtomicUsize::new(overflow_limit),
             overflow_limit,
             parker: Some(parker),
+            // SAFETY: `gettid` has no preconditions.
+            system_id: unsafe { libc::gettid() },
             _signal_stack: Some(SignalStack::install()),
             ..Default::default()
         };

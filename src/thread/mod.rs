@@ -1,6 +1,7 @@
 //! Java threads, which are OS threads: their state, their stacks and frames, safepoints and monitors.
 
 mod block;
+mod delays;
 mod frame;
 pub mod monitor;
 mod native_stack;
@@ -10,8 +11,9 @@ mod signal_stack;
 mod status;
 
 pub use block::{Anchor, LOCK_STACK_CAPACITY, LockStack, Result, STACK_RESERVE, Thread, ThreadBlock, Throw};
+pub use delays::{DELAYS_ARE_TIMED, Delay, Delays};
 pub use frame::JavaFrame;
 pub use native_stack::NativeStack;
 pub use park::{Interrupted, Parker};
 pub use safepoint::World;
-pub use status::{Delays, Status, THREAD_FIELDS, ThreadFields};
+pub use status::{Status, THREAD_FIELDS, ThreadFields};

@@ -1,8 +1,8 @@
 //! The two things that the VM and a `java.lang.Thread` both keep: what the thread is doing, and whether it is interrupted.
 
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU64, fence};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::fence;
 
 use super::{Thread, ThreadBlock};
 
@@ -31,24 +31,13 @@ pub struct ThreadFields {
 /// Boot sets this before the first `java.lang.Thread` exists.
 pub static THREAD_FIELDS: OnceLock<ThreadFields> = OnceLock::new();
 
-/// How often a thread has been held up, for the management interface.
-#[derive(Default)]
-pub struct Delays {
-    pub blocked: AtomicU64,
-    pub waited: AtomicU64,
-}
-
 impl Thread {
     pub fn set_status(&self, status: Status) {
         self.set_status_of(self, status);
     }
 
     pub(super) fn set_status_of(&self, target: &ThreadBlock, status: Status) {
-        match status {
-            Status::Runnable | Status::Terminated => 0,
-            Status::Blocked => target.delays.blocked.fetch_add(1, Relaxed),
-            _ => target.delays.waited.fetch_add(1, Relaxed),
-        };
+        target.delays.enter(status);
         if let (Some(fields), Some(java_thread)) = (THREAD_FIELDS.get(), target.java_thread.get(self))
             && let Some(holder) = fields.holder.map_or(Some(java_thread), |holder| java_thread.reference(holder))
         {

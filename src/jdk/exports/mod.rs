@@ -3,6 +3,7 @@
 //! The libraries bind every symbol at load, but most are called only by native methods that the VM implements itself. Here
 //! are the ones that the remaining C code calls; the others are [`refused`].
 
+mod management;
 mod printing;
 mod refused;
 

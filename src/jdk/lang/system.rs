@@ -43,7 +43,11 @@ fn read_clock(clock: libc::clockid_t) -> libc::timespec {
 }
 
 pub(in crate::jdk) fn nano_time() -> i64 {
-    let time = read_clock(libc::CLOCK_MONOTONIC);
+    nanoseconds_on(libc::CLOCK_MONOTONIC)
+}
+
+pub(in crate::jdk) fn nanoseconds_on(clock: libc::clockid_t) -> i64 {
+    let time = read_clock(clock);
     time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec
 }
 

@@ -5,7 +5,7 @@
 
 mod life;
 pub(super) mod operations;
-mod registry;
+pub(super) mod registry;
 pub(super) mod stacks;
 
 pub use life::{adopt, exit, spawn, system_group};
@@ -57,6 +57,10 @@ pub fn is_daemon(java_thread: Object) -> bool {
 /// The bits of a [`Status`](crate::thread::Status), or zero before the thread starts.
 pub fn status(java_thread: Object) -> i32 {
     holder(java_thread).get(held!("threadStatus"))
+}
+
+pub fn is_alive(java_thread: Object) -> bool {
+    parker(java_thread).is_some()
 }
 
 /// `None` unless the thread is alive.

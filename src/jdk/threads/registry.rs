@@ -12,16 +12,20 @@ struct Live {
     threads: BTreeMap<i64, &'static ReferenceCell>,
     /// How many of them are no daemons.
     users: usize,
+    started: usize,
+    peak: usize,
 }
 
 /// Its holder never reaches a safepoint.
-static LIVE: Mutex<Live> = Mutex::new(Live { threads: BTreeMap::new(), users: 0 });
+static LIVE: Mutex<Live> = Mutex::new(Live { threads: BTreeMap::new(), users: 0, started: 0, peak: 0 });
 static NO_USERS: Condvar = Condvar::new();
 
 pub(super) fn add(java_thread: Object) {
     let mut live = LIVE.lock();
     live.threads.insert(super::id(java_thread), GLOBAL_HANDLES.create(Some(java_thread)));
     live.users += usize::from(!super::is_daemon(java_thread));
+    live.started += 1;
+    live.peak = live.peak.max(live.threads.len());
 }
 
 pub(super) fn remove(java_thread: Object) {
@@ -37,11 +41,29 @@ pub(super) fn find(thread: &Thread, id: i64) -> Option<Object<'_>> {
     LIVE.lock().threads.get(&id)?.get(thread)
 }
 
-pub(super) fn all(thread: &Thread) -> Vec<Handle> {
+pub fn all(thread: &Thread) -> Vec<Handle> {
     LIVE.lock().threads.values().filter_map(|cell| cell.get(thread)).map(|object| thread.handle(object)).collect()
 }
 
 /// Waits until only daemons are left.
 pub fn await_last_user_thread(thread: &mut Thread) {
     thread.blocked(|| NO_USERS.wait_while(&mut LIVE.lock(), |live| live.users > 0));
+}
+
+pub struct Census {
+    pub live: usize,
+    pub daemons: usize,
+    pub started: usize,
+    /// The most that have been live at once, since the start or [`reset_peak`].
+    pub peak: usize,
+}
+
+pub fn census() -> Census {
+    let Live { ref threads, users, started, peak } = *LIVE.lock();
+    Census { live: threads.len(), daemons: threads.len() - users, started, peak }
+}
+
+pub fn reset_peak() {
+    let mut live = LIVE.lock();
+    live.peak = live.threads.len();
 }
