@@ -285,3 +285,47 @@ impl Expression<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::classfile::ClassFile;
+    use crate::classfile::instruction::instructions;
+    use crate::classfile::samples::{SAMPLE, Sample};
+
+    /// The message for the last instruction of `void run(long, Sample)`.
+    fn message(code: &str) -> Option<String> {
+        let bytes = Sample { code, ..SAMPLE }.bytes();
+        let class = ClassFile::parse(&bytes).unwrap();
+        let code = class.methods().next()?.attributes.code()?;
+        null_message(class.pool(), &code, b"(JLSample;)V", false, instructions(code.bytecode).last()?.0)
+    }
+
+    #[test]
+    fn the_null_expression_is_rebuilt() {
+        let chain = format!("aload_0 {} athrow", "getfield S.n:LS; ".repeat(6));
+        for (code, cause) in [
+            ("aload_0 getfield S.n:LS; checkcast S athrow", "this.n"),
+            ("aload_3 athrow", "<parameter2>"),
+            ("aload_3 ifnull +5 aload_0 astore_3 aload_3 athrow", "<local3>"),
+            ("getstatic java/lang/String.a:[LS; sipush +300 aaload athrow", "String.a[300]"),
+            ("iconst_1 anewarray S iconst_0 ineg aaload athrow", "<array>[...]"),
+            (&chain, "n.n.n.n.n"),
+        ] {
+            assert_eq!(message(code).unwrap(), format!("Cannot throw exception because \"{cause}\" is null"));
+        }
+    }
+
+    #[test]
+    fn calls_are_named_as_in_source() {
+        let code = "invokestatic p/S.get:()LS; aconst_null lconst_0 invokevirtual p/S.put:([Ljava/lang/String;J)V";
+        let expected = r#"Cannot invoke "p.S.put(String[], long)" because the return value of "p.S.get()" is null"#;
+        assert_eq!(message(code).unwrap(), expected);
+    }
+
+    #[test]
+    fn what_is_unknown_is_left_out() {
+        assert_eq!(message("aload_0 dup ifnull +5 pop aload_3 arraylength").unwrap(), "Cannot read the array length");
+        assert_eq!(message("new S invokespecial S.<init>:()V"), None);
+    }
+}

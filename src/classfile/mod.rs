@@ -19,6 +19,10 @@ mod jimage;
 pub mod modified_utf8;
 mod printer;
 mod reader;
+#[cfg(test)]
+pub(crate) mod samples;
+#[cfg(test)]
+mod tests;
 
 pub use access::AccessFlags;
 pub use attributes::{

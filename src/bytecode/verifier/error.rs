@@ -15,6 +15,8 @@ pub struct Rejection {
     pub error_class: &'static str,
     /// The cause, then the class, method and instruction.
     pub message: String,
+    /// Whether inference may not overrule it, even in a version that allows that.
+    pub(super) is_final: bool,
 }
 
 /// A failure that doesn't know its place yet. It is one word, so that the rules' results stay in registers.
@@ -26,6 +28,7 @@ struct Cause {
     error_class: &'static str,
     phrase: String,
     reason: Option<String>,
+    is_final: bool,
 }
 
 pub(super) type Step<T = ()> = Result<T, Fault>;
@@ -33,7 +36,8 @@ pub(super) type Step<T = ()> = Result<T, Fault>;
 impl Fault {
     #[cold]
     pub fn new(phrase: impl Display) -> Self {
-        Self(Box::new(Cause { error_class: "java/lang/VerifyError", phrase: phrase.to_string(), reason: None }))
+        let phrase = phrase.to_string();
+        Self(Box::new(Cause { error_class: "java/lang/VerifyError", phrase, reason: None, is_final: false }))
     }
 
     #[cold]
@@ -49,10 +53,16 @@ impl Fault {
         self
     }
 
+    pub fn into_final(mut self) -> Self {
+        self.0.is_final = true;
+        self
+    }
+
     pub fn at(self, location: &str) -> Rejection {
-        let Cause { error_class, phrase, reason } = *self.0;
+        let Cause { error_class, phrase, reason, is_final } = *self.0;
         let reason = reason.map(|reason| format!("\n  Reason:\n    {reason}")).unwrap_or_default();
-        Rejection { error_class, message: format!("{phrase}\nException Details:\n  Location:\n    {location}{reason}") }
+        let message = format!("{phrase}\nException Details:\n  Location:\n    {location}{reason}");
+        Rejection { error_class, message, is_final }
     }
 }
 

@@ -201,7 +201,7 @@ fn merge_frame<H: Hierarchy>(method: &mut Method<'_, '_, H>, kept: &mut Frame) -
     kept.this_uninitialized |= frame.this_uninitialized;
     for (old, &new) in kept.stack.iter_mut().zip(&frame.stack) {
         let merged = types.merge(*old, new)?;
-        ensure!(merged != Type::Top || *old == new, "Mismatched stack types");
+        ensure!(merged != Type::Top, "Mismatched stack types");
         has_changed |= std::mem::replace(old, merged) != merged;
     }
     for (index, old) in kept.locals.iter_mut().enumerate() {

@@ -105,7 +105,8 @@ impl<'t, 'a, H: Hierarchy> Method<'t, 'a, H> {
         if !self.is_instruction_range(start.into(), end.into()) {
             return Err(Fault::malformed(format_args!("Illegal exception table range [{start}, {end})")));
         }
-        if !self.is_marked(handler.into(), Marks::INSTRUCTION) {
+        let is_entry = handler == 0 && self.algorithm == Algorithm::Inference;
+        if is_entry || !self.is_marked(handler.into(), Marks::INSTRUCTION) {
             return Err(Fault::malformed(format_args!("Illegal exception table handler {handler}")));
         }
         let throwable = Name::THROWABLE.instance();

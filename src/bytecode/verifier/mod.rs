@@ -16,6 +16,8 @@ mod rules;
 mod stack_map;
 #[cfg(test)]
 mod test_hierarchy;
+#[cfg(test)]
+mod tests;
 mod type_checking;
 mod types;
 
@@ -68,7 +70,7 @@ pub fn verify<H: Hierarchy>(class: &ClassFile<'_>, hierarchy: &mut H) -> Result<
         ..Version::JAVA_6 => verify_by(Algorithm::Inference),
         // Tools of this version's day often left stale stack maps behind, so it gets a second chance.
         Version::JAVA_6 => match verify_by(Algorithm::TypeChecking) {
-            Err(VerifyError::Rejected(_)) => verify_by(Algorithm::Inference),
+            Err(VerifyError::Rejected(Rejection { is_final: false, .. })) => verify_by(Algorithm::Inference),
             verdict => verdict,
         },
         _ => verify_by(Algorithm::TypeChecking),

@@ -55,7 +55,7 @@ impl StackMap {
             entries.push(previous.clone());
         }
         if !parser.reader.is_at_end() {
-            return Err(malformed("wrong attribute size"));
+            return Err(damaged("wrong attribute size"));
         }
         Ok(Self { entries, slots: parser.slots })
     }
@@ -75,9 +75,20 @@ impl StackMap {
     }
 }
 
+/// The table doesn't fit the method, as when a tool has changed the code and left the table behind.
 #[cold]
-fn malformed(fault: &str) -> Fault {
+fn stale(fault: &str) -> Fault {
     Fault::malformed(format_args!("StackMapTable format error: {fault}"))
+}
+
+/// The table can't be read at all.
+#[cold]
+fn damaged(fault: &str) -> Fault {
+    stale(fault).into_final()
+}
+
+fn check_size(slots: &Range<usize>, limit: u16) -> Step {
+    if slots.len() <= limit.into() { Ok(()) } else { Err(stale("bad type array size")) }
 }
 
 struct Parser<'m, 't, 'a, H: Hierarchy> {
@@ -88,7 +99,7 @@ struct Parser<'m, 't, 'a, H: Hierarchy> {
 
 impl<H: Hierarchy> Parser<'_, '_, '_, H> {
     fn u8(&mut self) -> Step<u8> {
-        self.reader.u8().ok_or_else(|| malformed("access beyond the end of attribute"))
+        self.reader.u8().ok_or_else(|| damaged("access beyond the end of attribute"))
     }
 
     fn u16(&mut self) -> Step<u16> {
@@ -102,15 +113,13 @@ impl<H: Hierarchy> Parser<'_, '_, '_, H> {
         let form = self.u8()?;
         let offset = match form {
             0..128 => u16::from(form % 64),
-            128..247 => return Err(malformed("reserved frame type")),
+            128..247 => return Err(damaged("reserved frame type")),
             _ => self.u16()?,
         };
-        let mut depth = 0;
         match form {
-            64..128 | 247 => depth = 1,
             248..=250 => {
                 for _ in form..SAME_EXTENDED {
-                    let last = self.slots[locals.clone()].last().ok_or_else(|| malformed("bad chop"))?;
+                    let last = self.slots[locals.clone()].last().ok_or_else(|| stale("bad chop"))?;
                     locals.end -= 1 + usize::from(last.is_high_half());
                 }
                 this_uninitialized = false;
@@ -126,16 +135,18 @@ impl<H: Hierarchy> Parser<'_, '_, '_, H> {
             255 => {
                 let count = self.u16()?;
                 locals = self.values(count)?;
-                depth = self.u16()?;
                 this_uninitialized = false;
             }
             _ => {}
         }
+        check_size(&locals, self.method.code.max_locals)?;
+        let depth = match form {
+            64..=127 | 247 => 1,
+            255 => self.u16()?,
+            _ => 0,
+        };
         let stack = self.values(depth)?;
-        let code = self.method.code;
-        if locals.len() > code.max_locals.into() || stack.len() > code.max_stack.into() {
-            return Err(malformed("bad type array size"));
-        }
+        check_size(&stack, self.method.code.max_stack)?;
         self.method.spend(locals.len())?;
         this_uninitialized |=
             [&locals, &stack].iter().any(|&slots| self.slots[slots.clone()].contains(&Type::UninitializedThis));
@@ -151,6 +162,10 @@ impl<H: Hierarchy> Parser<'_, '_, '_, H> {
             let value = self.value()?;
             append(&mut self.slots, value);
         }
+        let is_new = |bci: u16| self.method.is_marked(bci.into(), Marks::NEW);
+        if self.slots[start..].iter().any(|&slot| matches!(slot, Type::Uninitialized(bci) if !is_new(bci))) {
+            return Err(stale("bad offset for Uninitialized"));
+        }
         Ok(start..self.slots.len())
     }
 
@@ -165,13 +180,10 @@ impl<H: Hierarchy> Parser<'_, '_, '_, H> {
             6 => Type::UninitializedThis,
             7 => {
                 let class = self.u16()?;
-                self.method.types.class_constant(class).map_err(|_| malformed("bad class index"))?
+                self.method.types.class_constant(class).map_err(|_| damaged("bad class index"))?
             }
-            8 => match self.u16()? {
-                bci if self.method.is_marked(bci.into(), Marks::NEW) => Type::Uninitialized(bci),
-                _ => return Err(malformed("bad offset for Uninitialized")),
-            },
-            _ => return Err(malformed("bad verification type")),
+            8 => Type::Uninitialized(self.u16()?),
+            _ => return Err(damaged("bad verification type")),
         })
     }
 }
