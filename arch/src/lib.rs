@@ -1,3 +1,23 @@
-//! x86-64 for Bromo. This crate knows no Java class.
+//! x86-64 for Bromo: a macro-assembler over `dynasm`, and a disassembler. This crate knows no Java class.
 
+#[macro_use]
+mod encode;
+
+mod assembler;
+mod control;
+mod disassemble;
+mod features;
+mod float;
 pub mod foreign;
+mod integer;
+mod moves;
+mod operand;
+mod parallel_move;
+
+pub use assembler::{Assembler, Label, Relocation, RelocationKind, Skip, Target};
+pub use disassemble::disassemble;
+pub use features::Features;
+pub use float::{FloatOp, Rounding};
+pub use integer::{Alu, Count, Shift};
+pub use operand::*;
+pub use parallel_move::Move;

@@ -1,4 +1,16 @@
-//! What is done with bytecode before it runs: verification and translation.
+//! Bytecode: verifying it, translating it to register code, and what is known about each.
 
+#![forbid(unsafe_code)]
+
+mod intrinsics;
+mod liveness;
 pub mod null_message;
+mod op;
+mod register_code;
+mod translate;
 pub mod verifier;
+
+pub use liveness::{HeldReferences, Live, Liveness, SlotSet, for_each_reference};
+pub use op::{CONSTANT_ARGUMENTS, CallKind, Failure, Leaf, Op, PairOp, Source, Test, UnaryOp};
+pub use register_code::{Block, Handler, Instruction, Operand, RegisterCode, Slot, SwitchTable};
+pub use translate::{MethodSource, Translator};

@@ -1,0 +1,77 @@
+//! Calls. Intrinsics and the signature-polymorphic methods (JVMS 2.9.3) are known by name, before anything is resolved.
+
+use super::{Result, Translation};
+use crate::bytecode::{CallKind, Failure, Op, Source, intrinsics};
+use crate::classfile::instruction::InvokeKind;
+use crate::classfile::{Kind, MemberRef, MethodDescriptor};
+
+/// The call that one of `MethodHandle`'s primitive methods stands for.
+pub(super) fn method_handle_primitive(class: &[u8], name: &[u8]) -> Option<CallKind> {
+    if class != b"java/lang/invoke/MethodHandle" {
+        return None;
+    }
+    match name {
+        b"invokeBasic" => Some(CallKind::Basic),
+        b"linkToStatic" => Some(CallKind::LinkTo(InvokeKind::Static)),
+        b"linkToSpecial" => Some(CallKind::LinkTo(InvokeKind::Special)),
+        b"linkToVirtual" => Some(CallKind::LinkTo(InvokeKind::Virtual)),
+        b"linkToInterface" => Some(CallKind::LinkTo(InvokeKind::Interface)),
+        _ => None,
+    }
+}
+
+fn is_linked_by_the_library(callee: &MemberRef) -> bool {
+    const ACCESS_VERBS: [&[u8]; 4] = [b"get", b"set", b"compareAnd", b"weakCompareAnd"];
+    match callee.class {
+        b"java/lang/invoke/MethodHandle" => matches!(callee.name, b"invoke" | b"invokeExact"),
+        b"java/lang/invoke/VarHandle" => {
+            ACCESS_VERBS.iter().any(|verb| callee.name.starts_with(verb))
+                && !matches!(callee.name, b"getClass" | b"getMethodHandle" | b"getMethodHandleUncached")
+        }
+        _ => false,
+    }
+}
+
+fn signature(descriptor: &[u8]) -> (usize, Option<Kind>) {
+    let mut parameters = MethodDescriptor(descriptor).parameters();
+    (parameters.by_ref().count(), parameters.result().basic.kind())
+}
+
+impl Translation<'_> {
+    pub(super) fn invoke(&mut self, kind: InvokeKind, index: u16) -> Result<()> {
+        let callee = self.source.pool.member(index).ok_or(Failure::Malformed)?;
+        let (parameters, result) = signature(callee.descriptor);
+        let count = parameters + usize::from(kind != InvokeKind::Static);
+        let intrinsic = intrinsics::replacement(&callee, self.source.supports);
+        if let Some(op) = intrinsic.filter(|&op| kind == if op == Op::GetClass { InvokeKind::Virtual } else { InvokeKind::Static }) {
+            return self.apply_arithmetic(op, count);
+        }
+        if kind == InvokeKind::Virtual && is_linked_by_the_library(&callee) {
+            return self.call_site(Source::PolymorphicSite, index, count, result);
+        }
+        if self.source.trusted {
+            if let Some(op) = intrinsics::unsafe_replacement(&callee) {
+                self.apply(op, parameters, 0)?;
+                let value = op.result().map(|_| self.out.stack.pop()).transpose()?;
+                self.out.stack.pop()?;
+                return value.map_or(Ok(()), |value| self.out.stack.push(value));
+            }
+            if let Some(primitive) = method_handle_primitive(callee.class, callee.name) {
+                return self.apply(Op::Call(primitive, result), count, 0);
+            }
+        }
+        self.apply(Op::Call(CallKind::Invoke(kind), result), count, index.into())
+    }
+
+    pub(super) fn invoke_dynamic(&mut self, index: u16) -> Result<()> {
+        let (count, result) = signature(self.source.pool.dynamic(index).ok_or(Failure::Malformed)?.descriptor);
+        self.call_site(Source::DynamicSite, index, count, result)
+    }
+
+    fn call_site(&mut self, site: Source, index: u16, count: usize, result: Option<Kind>) -> Result<()> {
+        let call = Op::Call(CallKind::Adapter, result);
+        self.prepare_inputs(call, count)?;
+        self.apply(Op::Constant(site), 0, index.into())?;
+        self.apply(call, count + 1, 0)
+    }
+}
