@@ -1,14 +1,46 @@
 //! The execution engine: what generated code calls when it cannot go on alone.
 
-use crate::memory::MapError;
+mod entry;
+mod eviction;
+mod execute;
+mod faults;
+mod leaves;
+mod link;
+mod tiering;
+mod traps;
+mod unwind;
+
+use smallvec::SmallVec;
+pub use tiering::{compilation_time, print_statistics};
+
+use crate::flags::flags;
+use crate::gc;
+use crate::memory::{Address, MapError};
+use crate::method_area::code_cache::{self, CALL_STUB};
 use crate::method_area::Method;
-use crate::thread::{Result, Thread};
+use crate::templates::stubs;
+use crate::thread::frame::REGISTER_ARGUMENTS;
+use crate::thread::{Anchor, Result, Thread, ThreadBlock};
 
 /// Reserves the code cache and generates the stubs. It comes before the first call of a Java method.
 pub fn start() -> std::result::Result<(), MapError> {
+    code_cache::reserve(flags().reserved_code_cache_size)?;
+    stubs::generate();
+    faults::install_handler();
+    gc::before_unloading(eviction::forget_dead_arenas);
     Ok(())
 }
 
-pub(super) fn enter(thread: &mut Thread, _method: &'static Method, _arguments: &[u64]) -> Result<u64> {
-    thread.check_exception().map(|()| 0)
+/// Runs a method on arguments as its slots would hold them.
+pub(super) fn enter(thread: &mut Thread, method: &'static Method, mut arguments: SmallVec<[u64; 8]>) -> Result<u64> {
+    type CallStub = extern "C" fn(&ThreadBlock, &Method, *const u64, usize, &Anchor) -> u64;
+    // SAFETY: `start` put a function of this type there.
+    let call_stub = unsafe { std::mem::transmute::<usize, CallStub>(CALL_STUB.start as usize) };
+    debug_assert!(thread.check_exception().is_ok(), "a call of {} with an exception pending", method.short_name());
+    arguments.resize(arguments.len().max(REGISTER_ARGUMENTS).next_multiple_of(2), 0);
+    thread.runtime_functions.set(Address::of(traps::FUNCTIONS.as_ptr()));
+    let anchor = thread.anchor.get();
+    let result = call_stub(thread, method, arguments.as_ptr(), arguments.len(), &anchor);
+    thread.anchor.set(anchor);
+    thread.check_exception().map(|()| result)
 }

@@ -1,0 +1,51 @@
+//! The interpreter: direct-threaded code over the slots of register code.
+//!
+//! Each instruction is [encoded](encoding) as 32-bit words, the first of which is its handler's address. A handler serves one
+//! *shape* of instruction: an operation, the variant that linking chose, and where each input is. There are far more shapes
+//! than any program uses, so [handlers] are generated from the shared templates when first needed.
+//!
+//! Besides its slot, the latest result stays in an *accumulator* register, which spares the next instruction a load.
+
+#![forbid(unsafe_code)]
+
+mod encoding;
+mod handlers;
+mod shape;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use bromo_arch::Size;
+pub use encoding::{encode, relink, word_starts};
+use handlers::{ACCUMULATOR, FLOAT_ACCUMULATOR, Handlers};
+use shape::Shape;
+
+use crate::method_area::MethodCode;
+use crate::templates::registers::METHOD;
+use crate::templates::stubs::{PROGRAM_COUNTER, Registers};
+use crate::thread::frame::Frame;
+
+/// A loop asks the runtime whether to compile after this many iterations.
+pub const ITERATION_BATCH: u32 = 256;
+
+/// The address at which calls enter the method.
+pub fn entry(code: &MethodCode) -> u32 {
+    Handlers::lock().entry(code.view().parameters.len())
+}
+
+/// Makes a trap resume the frame's interpretation at an instruction.
+pub fn resume(registers: &mut Registers, frame: &Frame, code: &MethodCode, index: usize) {
+    if let Some((_, slot)) = shape::accumulated(&code.view(), index) {
+        (registers[ACCUMULATOR], registers[FLOAT_ACCUMULATOR]) = (frame.bits(slot), frame.bits(slot));
+    }
+    registers[PROGRAM_COUNTER] = code.word_address(index).into();
+    registers.resume_at = code.words[code.word_starts[index] as usize].load(Relaxed).into();
+}
+
+/// Makes a trap resume in the call at `index`, with the method that the runtime selected.
+pub fn resume_call(registers: &mut Registers, code: &MethodCode, index: usize, method: u32) {
+    registers[PROGRAM_COUNTER] = code.word_address(index).into();
+    registers[METHOD] = method.into();
+    registers.resume_at = Handlers::lock().handler(Shape::of_selected_call(&code.view(), index)).into();
+}
+
+const WORD: usize = 1 << Size::Dword as usize;

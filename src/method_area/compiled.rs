@@ -1,0 +1,104 @@
+//! A compiled method's side tables. The code stores no program counter: a *site* maps each place where it can be stopped
+//! back to an instruction of register code, and says which slots were in registers there.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use bromo_arch::{Reg, Relocation};
+
+use super::{Method, MethodCode};
+use crate::bytecode::Slot;
+
+pub struct CompiledMethod {
+    pub id: u32,
+    pub code: Range<u32>,
+    /// The bytes of a frame below its frame pointer.
+    pub frame_size: u32,
+    /// The method itself, then each inlined call.
+    pub scopes: Box<[Scope]>,
+    /// By ascending offset.
+    pub sites: Box<[Site]>,
+    /// What [`Residents`] refer to.
+    pub residents: Box<[(Reg, Slot)]>,
+    /// The loop headers and exception handlers, by ascending instruction.
+    pub entrances: Box<[Entrance]>,
+    /// The offsets just past the conditional jumps of the polls. The first is the prologue's.
+    pub polls: Box<[u32]>,
+    pub relocations: Box<[Relocation]>,
+    /// Set when the method has other code. Calls and loops then leave this code at their next poll.
+    pub is_obsolete: AtomicBool,
+    /// How often the runtime has run instructions that were linked only after compilation.
+    pub late_executions: AtomicU32,
+}
+
+/// One activation within a compiled frame.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub code: &'static MethodCode,
+    /// The frame slot that is its slot 0.
+    pub base: Slot,
+    /// For an inlined one, its caller's scope and the call.
+    pub caller: Option<(u16, u32)>,
+}
+
+/// The slots that are in registers somewhere: a run of [`CompiledMethod::residents`].
+#[derive(Clone, Copy, Default)]
+pub struct Residents(u32);
+
+impl Residents {
+    pub fn new(range: Range<usize>) -> Residents {
+        Residents((range.start << 6 | range.len()) as u32)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// The instruction has not had its effect, so its inputs are still needed.
+    Before,
+    /// As `Before`, for an instruction that was not linked, and so always leaves itself to the runtime.
+    Unlinked,
+    /// A call is in progress.
+    Call,
+    /// As `Call`, and its displacement can be patched.
+    DirectCall,
+}
+
+/// It applies from its offset to the next site's. For a call, the offset is that of its last byte.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub offset: u32,
+    pub instruction: u32,
+    pub residents: Residents,
+    pub scope: u16,
+    pub kind: SiteKind,
+    /// Where the code expects the result, if the runtime does the instruction for it.
+    pub result: Reg,
+}
+
+/// A place where a frame can enter the code from outside.
+#[derive(Clone, Copy)]
+pub struct Entrance {
+    pub instruction: u32,
+    pub offset: u32,
+    pub residents: Residents,
+}
+
+impl CompiledMethod {
+    pub fn method(&self) -> &'static Method {
+        self.scopes[0].code.method
+    }
+
+    /// The site that covers the byte at `address`.
+    pub fn site_at(&self, address: u32) -> Option<&Site> {
+        self.sites[..self.sites.partition_point(|site| site.offset <= address - self.code.start)].last()
+    }
+
+    pub fn residents_of(&self, Residents(run): Residents) -> &[(Reg, Slot)] {
+        &self.residents[run as usize >> 6..][..run as usize & 63]
+    }
+
+    pub fn entrance_at(&self, instruction: usize) -> Option<&Entrance> {
+        let found = self.entrances.binary_search_by_key(&instruction, |entrance| entrance.instruction as usize);
+        found.ok().map(|index| &self.entrances[index])
+    }
+}
