@@ -18,6 +18,10 @@ pub mod thread;
 
 pub mod gc;
 
+pub mod templates;
+
+pub mod interpreter;
+
 pub mod runtime;
 
 pub mod observe;

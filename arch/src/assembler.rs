@@ -139,6 +139,18 @@ impl Assembler {
         self.code[opcode] += cc as u8;
     }
 
+    /// Gives the arithmetic instruction from `start` on its one-byte immediate form, if `value` fits. `dynasm` doesn't.
+    #[inline]
+    pub(crate) fn shorten_immediate(&mut self, start: u32, value: i32) {
+        if i8::try_from(value).is_ok() {
+            let has_rex_prefix = self.code[start as usize] & 0xF0 == 0x40;
+            let opcode = &mut self.code[start as usize + usize::from(has_rex_prefix)];
+            debug_assert_eq!(*opcode, 0x81);
+            *opcode = 0x83;
+            self.code.truncate(self.code.len() - 3);
+        }
+    }
+
     /// The finished code, for the address `base`. Call it once.
     pub fn link(&mut self, base: u32) -> &[u8] {
         fn word(code: &mut [u8], offset: u32) -> &mut [u8; 4] {

@@ -66,8 +66,11 @@ impl Assembler {
         macro_rules! form {
             ($mnemonic:ident, $asm:ident) => {
                 match source {
-                    Value::Imm(value) if i8::try_from(value).is_ok() => on_register!($asm, $mnemonic, size, destination, BYTE value as i8),
-                    Value::Imm(value) => on_register!($asm, $mnemonic, size, destination, DWORD value),
+                    Value::Imm(value) => {
+                        let start = $asm.position();
+                        on_register!($asm, $mnemonic, size, destination, DWORD value);
+                        $asm.shorten_immediate(start, value);
+                    }
                     Value::Pointer(address) => {
                         on_register!($asm, $mnemonic, size, destination, DWORD address as i32);
                         $asm.relocate_pointer(0);
@@ -89,25 +92,27 @@ impl Assembler {
 
     /// Compares memory, which may be a byte, with a constant.
     pub fn cmp_memory(&mut self, size: Size, mem: Mem, right: impl Into<Value>) {
-        let asm = self;
-        match (size, right.into()) {
-            (Size::Byte, Value::Imm(value)) => with_memory!(asm, mem, [cmp BYTE] [, value as i8], 1),
-            (Size::Dword, Value::Imm(value)) => with_memory!(asm, mem, [cmp DWORD] [, value], 4),
-            (Size::Qword, Value::Imm(value)) => with_memory!(asm, mem, [cmp QWORD] [, value], 4),
-            (Size::Dword, Value::Pointer(address)) => {
-                asm.cmp_memory(size, mem, address as i32);
-                asm.relocate_pointer(0);
-            }
-            other => unreachable!("no comparison of memory with {other:?}"),
+        let (start, right, asm) = (self.position(), right.into(), self);
+        let value = match right {
+            Value::Imm(value) => value,
+            Value::Pointer(address) => address as i32,
+            _ => unreachable!("{right:?} is no constant"),
+        };
+        match size {
+            Size::Byte => return with_memory!(asm, mem, [cmp BYTE] [, value as i8], 1),
+            Size::Qword => with_memory!(asm, mem, [cmp QWORD] [, DWORD value], 4),
+            _ => with_memory!(asm, mem, [cmp DWORD] [, DWORD value], 4),
         }
+        if let Value::Pointer(_) = right { asm.relocate_pointer(0) } else { asm.shorten_immediate(start, value) }
     }
 
-    pub fn add_to_memory(&mut self, size: Size, mem: Mem, amount: i8) {
-        let asm = self;
+    pub fn add_to_memory(&mut self, size: Size, mem: Mem, amount: i32) {
+        let (start, asm) = (self.position(), self);
         match size {
-            Size::Qword => with_memory!(asm, mem, [add QWORD] [, BYTE amount], 1),
-            _ => with_memory!(asm, mem, [add DWORD] [, BYTE amount], 1),
+            Size::Qword => with_memory!(asm, mem, [add QWORD] [, DWORD amount], 4),
+            _ => with_memory!(asm, mem, [add DWORD] [, DWORD amount], 4),
         }
+        asm.shorten_immediate(start, amount);
     }
 
     pub fn test(&mut self, size: Size, left: Reg, right: impl Into<Value>) {

@@ -162,6 +162,8 @@ pub enum Failure {
 }
 
 impl Leaf {
+    pub const ALL: [Leaf; 3] = [Leaf::FloatRemainder, Leaf::DoubleRemainder, Leaf::ArrayCopy];
+
     pub fn result(self) -> Kind {
         match self {
             Leaf::FloatRemainder => Kind::Float,

@@ -48,6 +48,12 @@ pub fn install(flags: Flags) {
 }
 
 impl Flags {
+    /// Whether any method may be compiled. If none may, nothing is profiled either.
+    #[inline]
+    pub fn compiles(&self) -> bool {
+        self.mode != Mode::Interpreted && self.tiered_stop_at_level > 0
+    }
+
     /// The stack size in bytes of a thread that asks for none.
     pub fn thread_stack_size(&self) -> usize {
         let kilobytes = if self.thread_stack_kilobytes == 0 { 1024 } else { self.thread_stack_kilobytes };

@@ -18,6 +18,8 @@ pub unsafe trait Zeroable {}
 unsafe impl<T: Plain> Zeroable for T {}
 // SAFETY: it has the representation of `u32`.
 unsafe impl Zeroable for AtomicU32 {}
+// SAFETY: zero is the null pointer.
+unsafe impl<T> Zeroable for std::sync::atomic::AtomicPtr<T> {}
 
 pub struct Table<T>(MmapRaw, PhantomData<T>);
 

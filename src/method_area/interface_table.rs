@@ -27,8 +27,17 @@ impl InterfaceTable {
     pub const ENTRIES_OFFSET: usize = size_of::<InterfaceTable>();
     pub const ENTRY_SIZE: usize = size_of::<Entry>();
 
+    /// A table is at most half full, so with this many entries no probe runs off its end.
+    fn length(capacity: usize) -> usize {
+        capacity + capacity / 2
+    }
+
+    fn capacity(&self) -> usize {
+        self.mask as usize / Self::ENTRY_SIZE + 1
+    }
+
     fn new(arena: &Arena, capacity: usize) -> &'static InterfaceTable {
-        let place = arena.allocate(Layout::array::<u64>(1 + capacity).expect("a small size"));
+        let place = arena.allocate(Layout::array::<u64>(1 + Self::length(capacity)).expect("a small size"));
         // SAFETY: fresh, zeroed memory is an empty table once it has its mask.
         unsafe {
             place.write(((capacity - 1) * Self::ENTRY_SIZE) as u32);
@@ -44,7 +53,7 @@ impl InterfaceTable {
     fn entries(&self) -> &[Entry] {
         let start = Address::of(self) + Self::ENTRIES_OFFSET;
         // SAFETY: `new` allocated the entries behind the header.
-        unsafe { std::slice::from_raw_parts(start.pointer(), self.mask as usize / Self::ENTRY_SIZE + 1) }
+        unsafe { std::slice::from_raw_parts(start.pointer(), Self::length(self.capacity())) }
     }
 
     /// The entry that holds `key`, or the free one where it belongs. A probe starts at byte `key's address & mask`.
@@ -52,7 +61,7 @@ impl InterfaceTable {
         let entries = self.entries();
         let mut index = (short_address(key) & self.mask) as usize / Self::ENTRY_SIZE;
         while entries[index][0].get().is_some_and(|found| found != key) {
-            index = (index + 1) % entries.len();
+            index += 1;
         }
         &entries[index]
     }
@@ -79,8 +88,8 @@ impl Class {
         let _writer = WRITER.lock();
         let mut table = self.interface_table.get().expect("every class has a table");
         let full = table.entries();
-        if (table.count.load(Relaxed) as usize + 1) * 2 > full.len() {
-            table = InterfaceTable::new(self.arena, (full.len() * 2).max(8));
+        if (table.count.load(Relaxed) as usize + 1) * 2 > table.capacity() {
+            table = InterfaceTable::new(self.arena, (table.capacity() * 2).max(8));
             for (key, target) in full.iter().filter_map(|[key, target]| key.get().zip(target.get())) {
                 table.insert(key, target);
             }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Class, Link, Root};
+use super::{Class, Execution, Link, Root};
 use crate::classfile::{AccessFlags, Attributes, BasicType, modified_utf8};
 use crate::memory::CODE_CACHE;
 
@@ -57,11 +57,6 @@ pub struct Method {
     pub access: AccessFlags,
     pub flags: MethodFlags,
 }
-
-/// What the execution engine keeps for a method. It starts as `Execution::default()`.
-#[derive(Default)]
-#[repr(C)]
-pub struct Execution {}
 
 /// How a call finds its target from the resolved method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,11 +5,14 @@
 
 mod arena;
 mod class;
+pub mod code_cache;
+mod compiled;
 mod interface_table;
 mod link;
 mod loader;
 mod member;
 pub mod metaspace;
+mod method_code;
 mod name_table;
 mod root;
 
@@ -21,3 +24,5 @@ pub use loader::{Loader, LoaderKind, Module, ModuleSet, Package};
 pub use member::{CallSite, Dispatch, Field, Method, MethodFlags, member_key};
 pub use name_table::{NameTable, Named};
 pub use root::Root;
+pub use compiled::{CompiledMethod, Entrance, Residents, Scope, Site, SiteKind};
+pub use method_code::{BranchProfile, Execution, HandlePath, Linked, MethodCode, ReceiverProfile, profile_words};

@@ -12,8 +12,8 @@ use crate::thread::{Result, Thread};
 /// An argument or a result.
 #[derive(Clone, Copy)]
 pub enum Value {
-    /// A primitive as a frame slot holds it: small integers widened to `int`, floats as their bits. The upper half of a
-    /// 32-bit value means nothing. `void` is any bits.
+    /// A primitive as a frame slot holds it: small integers widened to `int`, floats as their bits. The upper half of an
+    /// `int` that is not negative is zero. `void` is any bits.
     Bits(u64),
     Reference(Option<Handle>),
 }
@@ -114,7 +114,7 @@ pub fn call(thread: &mut Thread, method: &'static Method, arguments: &[Value]) -
     let descriptor = MethodDescriptor(method.descriptor());
     debug_assert_eq!(arguments.len(), descriptor.parameters().count() + usize::from(!method.is_static()));
     let arguments: SmallVec<[u64; 8]> = arguments.iter().map(|argument| argument.bits()).collect();
-    let result = engine::enter(thread, method, &arguments)?;
+    let result = engine::enter(thread, method, arguments)?;
     // SAFETY: the method returned a value of its result type, and no safepoint has passed since.
     Ok(unsafe { Value::from_bits(thread, descriptor.result().basic.kind(), result) })
 }

@@ -29,15 +29,20 @@ const BOX_VALUE: usize = HEADER_SIZE;
 /// Initialises the class and makes a zeroed instance. An abstract class or interface is an `InstantiationError`.
 #[inline]
 pub fn new_instance(thread: &mut Thread, class: &'static Class) -> Result<Handle> {
+    check_instantiable(thread, class)?;
+    initialize(thread, class)?;
+    let object = allocate(thread, class)?;
+    register_finalizer(thread, object)
+}
+
+pub fn check_instantiable(thread: &mut Thread, class: &Class) -> Result<()> {
     if class.access.contains(AccessFlags::ABSTRACT) {
         return Err(throw(thread, "java/lang/InstantiationError", class.java_name()));
     }
     if class.shape == Shape::Mirror {
         return Err(throw(thread, "java/lang/IllegalAccessError", class.java_name()));
     }
-    initialize(thread, class)?;
-    let object = allocate(thread, class)?;
-    register_finalizer(thread, object)
+    Ok(())
 }
 
 fn register_finalizer(thread: &mut Thread, object: Handle) -> Result<Handle> {

@@ -59,6 +59,10 @@ pub struct ThreadBlock {
     pub exception: ReferenceCell,
     /// The `java.lang.Thread`.
     pub java_thread: ReferenceCell,
+    /// The table through which generated code calls the runtime.
+    pub runtime_functions: Cell<Address>,
+    /// Where a trap goes on, once it has restored every register.
+    pub resume_at: Cell<Address>,
     pub lock_stack: LockStack,
     /// False while the thread is blocked or in native code, and so touches no object.
     pub(super) running: AtomicBool,

@@ -2,7 +2,7 @@
 
 mod block;
 mod delays;
-mod frame;
+pub mod frame;
 pub mod monitor;
 mod native_stack;
 mod park;
