@@ -123,7 +123,8 @@ impl Assembler {
     /// Notes that the four bytes before the last `trailing` are an address.
     #[inline]
     pub(crate) fn relocate_pointer(&mut self, trailing: usize) {
-        self.relocations.push(Relocation { offset: self.position() - 4 - trailing as u32, kind: RelocationKind::Pointer });
+        self.relocations
+            .push(Relocation { offset: self.position() - 4 - trailing as u32, kind: RelocationKind::Pointer });
     }
 
     /// Scales the index of the last instruction, which ends in its SIB byte, a short displacement and `trailing` bytes.

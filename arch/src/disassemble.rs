@@ -5,7 +5,14 @@ use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, SymbolResolve
 struct Names<F>(F);
 
 impl<F: Fn(u64) -> Option<String>> SymbolResolver for Names<F> {
-    fn symbol(&mut self, _: &iced_x86::Instruction, _: u32, _: Option<u32>, address: u64, _: u32) -> Option<SymbolResult<'_>> {
+    fn symbol(
+        &mut self,
+        _: &iced_x86::Instruction,
+        _: u32,
+        _: Option<u32>,
+        address: u64,
+        _: u32,
+    ) -> Option<SymbolResult<'_>> {
         self.0(address).map(|name| SymbolResult::with_string(address, name))
     }
 }

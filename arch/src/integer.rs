@@ -169,7 +169,7 @@ impl Assembler {
 
     pub fn shift(&mut self, op: Shift, size: Size, reg: Reg, distance: u8) {
         let asm = self;
-        each_shift!(op, asm, size, reg, BYTE (distance % size.bits()) as i8);
+        each_shift!(op, asm, size, reg, BYTE(distance % size.bits()) as i8);
     }
 
     /// `destination = source shifted by distance`. It may overwrite the two `scratch` registers, which differ from RCX

@@ -144,7 +144,9 @@ impl Mem {
     pub fn plus(self, bytes: usize) -> Mem {
         match self {
             Mem::Based(base, displacement) => Mem::Based(base, displacement + bytes as i32),
-            Mem::Indexed(base, index, scale, displacement) => Mem::Indexed(base, index, scale, displacement + bytes as i8),
+            Mem::Indexed(base, index, scale, displacement) => {
+                Mem::Indexed(base, index, scale, displacement + bytes as i8)
+            }
             Mem::Absolute(address) => Mem::Absolute(address + bytes as u32),
         }
     }
@@ -224,8 +226,22 @@ impl Cc {
     pub fn negated(self) -> Cc {
         use Cc::*;
         const OPPOSITES: [Cc; 16] = [
-            NoOverflow, Overflow, AboveOrEqual, Below, NotEqual, Equal, Above, BelowOrEqual, NoSign, Sign, NoParity, Parity,
-            GreaterOrEqual, Less, Greater, LessOrEqual,
+            NoOverflow,
+            Overflow,
+            AboveOrEqual,
+            Below,
+            NotEqual,
+            Equal,
+            Above,
+            BelowOrEqual,
+            NoSign,
+            Sign,
+            NoParity,
+            Parity,
+            GreaterOrEqual,
+            Less,
+            Greater,
+            LessOrEqual,
         ];
         OPPOSITES[self as usize]
     }

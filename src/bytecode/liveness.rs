@@ -106,8 +106,10 @@ impl<'a> Liveness<'a> {
                         }
                     }
                 }
-                let is_handler = code.instructions.get(block.start as usize).is_some_and(|first| first.op == super::Op::Catch);
-                again |= combine(&mut entries[number * row..][..row], live, |a, b| a | b) && (block.is_loop_header() || is_handler);
+                let is_handler =
+                    code.instructions.get(block.start as usize).is_some_and(|first| first.op == super::Op::Catch);
+                again |= combine(&mut entries[number * row..][..row], live, |a, b| a | b)
+                    && (block.is_loop_header() || is_handler);
             }
         }
         table.truncate(table.len() - 2 * row);
@@ -191,7 +193,10 @@ pub fn for_each_reference(
     combine(&mut map, liveness.across(index).references.0, |a, b| a | b);
     if with_inputs {
         let inputs = code.inputs(&code.instructions[index]).iter();
-        inputs.filter(|input| input.kind() == Kind::Reference).filter_map(|input| input.slot()).for_each(|slot| assign(&mut map, slot, true));
+        inputs
+            .filter(|input| input.kind() == Kind::Reference)
+            .filter_map(|input| input.slot())
+            .for_each(|slot| assign(&mut map, slot, true));
     }
     SlotSet(&map).iter().for_each(visit);
 }

@@ -192,7 +192,9 @@ impl<'a> RegisterCode<'a> {
         let result = instruction.defined().map(|(_, slot)| format!("s{slot} = ")).unwrap_or_default();
         let inputs: Vec<String> = self.inputs(instruction).iter().map(Operand::to_string).collect();
         let (op, detail) = match instruction.op {
-            Op::If(test) => (format!("If({:?}, {:?})", test.condition, test.kind), format!(" -> B{}", instruction.detail)),
+            Op::If(test) => {
+                (format!("If({:?}, {:?})", test.condition, test.kind), format!(" -> B{}", instruction.detail))
+            }
             Op::Goto => ("Goto".to_owned(), format!("B{}", instruction.detail)),
             op @ Op::Literal(_) => (format!("{op:?}"), format!("{:#x}", self.literal(instruction))),
             op => (format!("{op:?}"), String::new()),

@@ -34,7 +34,13 @@ pub fn encode(method: &MethodCode) {
     for block in code.blocks {
         for index in block.indices() {
             write_operands(method, &code, index);
-            write_handler(method, &code, index, &mut handlers, accumulated_in_block(&code, block.start as usize, index));
+            write_handler(
+                method,
+                &code,
+                index,
+                &mut handlers,
+                accumulated_in_block(&code, block.start as usize, index),
+            );
         }
     }
 }
@@ -74,7 +80,13 @@ fn write_operands(method: &MethodCode, code: &RegisterCode, index: usize) {
     }
 }
 
-fn write_handler(method: &MethodCode, code: &RegisterCode, index: usize, handlers: &mut Handlers, accumulated: Option<(Kind, Slot)>) {
+fn write_handler(
+    method: &MethodCode,
+    code: &RegisterCode,
+    index: usize,
+    handlers: &mut Handlers,
+    accumulated: Option<(Kind, Slot)>,
+) {
     let (op, words) = (code.instructions[index].op, words_of(method, index));
     let link = Linkage::of(op, method.linked(index));
     if link.variant == Variant::Runtime || matches!(op, Op::NewMultiArray | Op::Throw | Op::Fail(_)) {

@@ -39,7 +39,12 @@ impl Handlers {
     pub fn lock() -> MutexGuard<'static, Handlers> {
         static GENERATED: LazyLock<Mutex<Handlers>> = LazyLock::new(|| {
             let by_shape = FxHashMap::with_capacity_and_hasher(512, Default::default());
-            Mutex::new(Handlers { by_shape, entries: FxHashMap::default(), asm: Assembler::default(), end: HANDLERS.start })
+            Mutex::new(Handlers {
+                by_shape,
+                entries: FxHashMap::default(),
+                asm: Assembler::default(),
+                end: HANDLERS.start,
+            })
         });
         GENERATED.lock()
     }
@@ -194,7 +199,10 @@ impl Handler<'_> {
     }
 
     fn linkage(&self) -> Linkage {
-        Linkage { variant: self.shape.variant, words: std::array::from_fn(|index| word(self.layout.linkage + index).into()) }
+        Linkage {
+            variant: self.shape.variant,
+            words: std::array::from_fn(|index| word(self.layout.linkage + index).into()),
+        }
     }
 
     fn count(&mut self, counter: Mem) {
@@ -205,7 +213,8 @@ impl Handler<'_> {
 
     /// A backward branch polls at its target, and now and then lets the runtime compile the loop.
     fn take_branch(&mut self) {
-        let (taken, poll) = (word(self.layout.profile).plus(offset_of!(BranchProfile, taken)), stubs::get().interpreter_poll);
+        let (taken, poll) =
+            (word(self.layout.profile).plus(offset_of!(BranchProfile, taken)), stubs::get().interpreter_poll);
         let counts_iterations = self.shape.is_backward && flags().compiles();
         if counts_iterations || self.shape.op != Op::Goto {
             self.count(taken);

@@ -57,14 +57,18 @@ impl Shape {
             let kind = if passes_arguments(op) { Kind::Long } else { operand.kind() };
             let source = match operand.slot() {
                 None => Source::Constant,
-                Some(slot) if accumulated == Some((operand.kind(), slot)) && kind.is_floating() == operand.kind().is_floating() => {
+                Some(slot)
+                    if accumulated == Some((operand.kind(), slot))
+                        && kind.is_floating() == operand.kind().is_floating() =>
+                {
                     Source::Accumulator
                 }
                 Some(_) => Source::Slot,
             };
             *input = (source, kind);
         }
-        let is_backward = matches!(op, Op::If(_) | Op::Goto) && code.blocks[instruction.detail as usize].start as usize <= index;
+        let is_backward =
+            matches!(op, Op::If(_) | Op::Goto) && code.blocks[instruction.detail as usize].start as usize <= index;
         Shape { op, variant, is_backward, input_count: operands.len() as u16, inputs }
     }
 

@@ -52,7 +52,8 @@ fn cache() -> &'static CodeCache {
 /// Reserves room for the stubs, the interpreter, and `capacity` bytes of compiled methods or as many as fit the range.
 pub fn reserve(capacity: usize) -> Result<(), MapError> {
     let capacity = capacity.next_multiple_of(PAGE_SIZE).min(CODE_CACHE.end - METHODS_START as usize) as u32;
-    let writable = memory::reserve_code_at("code cache", CODE_CACHE.start, (METHODS_START - START + capacity) as usize)?;
+    let writable =
+        memory::reserve_code_at("code cache", CODE_CACHE.start, (METHODS_START - START + capacity) as usize)?;
     let owners = Table::new("code cache's index", (capacity / SEGMENT) as usize + 1)?;
     let space = Space { free: [(METHODS_START, capacity)].into(), methods: Vec::new(), used: 0, recently_written: 0 };
     CACHE.get_or_init(|| CodeCache { writable, capacity, owners, space: Mutex::new(space) });
@@ -71,7 +72,8 @@ impl CodeCache {
     }
 
     fn owners_of(&self, code: &Range<u32>) -> &[AtomicPtr<CompiledMethod>] {
-        &self.owners[((code.start - METHODS_START) / SEGMENT) as usize..(code.end - METHODS_START).div_ceil(SEGMENT) as usize]
+        &self.owners
+            [((code.start - METHODS_START) / SEGMENT) as usize..(code.end - METHODS_START).div_ceil(SEGMENT) as usize]
     }
 }
 
@@ -109,7 +111,10 @@ pub fn call_target(return_address: u32) -> u32 {
 }
 
 /// Adds a method, which `describe` makes from the code's place. `None` if the cache is too full.
-pub fn install(asm: &mut Assembler, describe: impl FnOnce(Range<u32>) -> CompiledMethod) -> Option<&'static CompiledMethod> {
+pub fn install(
+    asm: &mut Assembler,
+    describe: impl FnOnce(Range<u32>) -> CompiledMethod,
+) -> Option<&'static CompiledMethod> {
     let (cache, size) = (cache(), asm.position().next_multiple_of(SEGMENT));
     let mut space = cache.space.lock();
     let (&start, &room) = space.free.iter().find(|&(_, &room)| room >= size)?;
@@ -118,7 +123,10 @@ pub fn install(asm: &mut Assembler, describe: impl FnOnce(Range<u32>) -> Compile
         space.free.insert(start + size, room - size);
     }
     let compiled: &'static CompiledMethod = Box::leak(Box::new(describe(start..place(asm, start))));
-    cache.owners_of(&compiled.code).iter().for_each(|owner| owner.store(std::ptr::from_ref(compiled).cast_mut(), Release));
+    cache
+        .owners_of(&compiled.code)
+        .iter()
+        .for_each(|owner| owner.store(std::ptr::from_ref(compiled).cast_mut(), Release));
     space.methods.push(compiled);
     space.used += size;
     space.recently_written += size;

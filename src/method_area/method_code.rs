@@ -5,7 +5,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicI32, AtomicU32};
 
 use super::{Arena, CallSite, Class, Field, Link, List, Method, Root, short_address};
-use crate::bytecode::{Block, CallKind, Handler, HeldReferences, Instruction, Liveness, Op, Operand, RegisterCode, Source};
+use crate::bytecode::{
+    Block, CallKind, Handler, HeldReferences, Instruction, Liveness, Op, Operand, RegisterCode, Source,
+};
 use crate::classfile::Kind;
 use crate::classfile::instruction::InvokeKind;
 use crate::memory::Address;
@@ -86,7 +88,9 @@ pub struct ReceiverProfile {
 pub fn profile_words(op: Op) -> usize {
     let bytes = match op {
         Op::If(_) | Op::Goto => size_of::<BranchProfile>(),
-        Op::Call(CallKind::Invoke(InvokeKind::Virtual | InvokeKind::Interface), _) => size_of::<(ReceiverProfile, u32)>(),
+        Op::Call(CallKind::Invoke(InvokeKind::Virtual | InvokeKind::Interface), _) => {
+            size_of::<(ReceiverProfile, u32)>()
+        }
         Op::Call(..) => size_of::<u32>(),
         _ => 0,
     };
@@ -99,7 +103,12 @@ fn zeros(arena: &Arena, count: usize) -> List<AtomicU32> {
 
 impl MethodCode {
     /// Copies `code` into the method's arena, with room for the interpreter's words.
-    pub fn new(method: &'static Method, code: &RegisterCode, bytecode_length: usize, word_starts: &[u32]) -> &'static MethodCode {
+    pub fn new(
+        method: &'static Method,
+        code: &RegisterCode,
+        bytecode_length: usize,
+        word_starts: &[u32],
+    ) -> &'static MethodCode {
         fn copy<T: Copy>(arena: &Arena, items: &[T]) -> List<T> {
             arena.list(items.iter().copied())
         }
@@ -166,7 +175,9 @@ impl MethodCode {
             match op {
                 Op::Constant(Source::DynamicSite | Source::PolymorphicSite) => Linked::Site(address.as_ref()),
                 Op::Constant(_) => Linked::Root(address.as_ref()),
-                Op::GetField(_) | Op::PutField(_) | Op::GetStatic(_) | Op::PutStatic(_) => Linked::Field(address.as_ref()),
+                Op::GetField(_) | Op::PutField(_) | Op::GetStatic(_) | Op::PutStatic(_) => {
+                    Linked::Field(address.as_ref())
+                }
                 Op::Call(CallKind::Basic | CallKind::LinkTo(_), _) => Linked::Path(address.as_ref()),
                 Op::Call(..) => Linked::Method(address.as_ref()),
                 _ => Linked::Class(address.as_ref()),
@@ -213,7 +224,8 @@ impl MethodCode {
     pub fn receiver_profile(&self, index: usize) -> Option<&'static ReceiverProfile> {
         let op = self.instructions[index].op;
         // SAFETY: a call's profile is its count, with such a profile before it if there is more.
-        (matches!(op, Op::Call(..)) && profile_words(op) > 1).then(|| unsafe { Address(self.profile_address(index) as usize).as_ref() })
+        (matches!(op, Op::Call(..)) && profile_words(op) > 1)
+            .then(|| unsafe { Address(self.profile_address(index) as usize).as_ref() })
     }
 
     /// How often a call was made.

@@ -18,11 +18,11 @@ mod root;
 
 pub use arena::Arena;
 pub use class::{Class, ClassFlags, ClassState, PRIMARY_SUPERS, ReferenceKind, ReferenceRun, Shape};
+pub use compiled::{CompiledMethod, Entrance, Residents, Scope, Site, SiteKind};
 pub use interface_table::InterfaceTable;
 pub use link::{Link, List, short_address};
 pub use loader::{Loader, LoaderKind, Module, ModuleSet, Package};
 pub use member::{CallSite, Dispatch, Field, Method, MethodFlags, member_key};
+pub use method_code::{BranchProfile, Execution, HandlePath, Linked, MethodCode, ReceiverProfile, profile_words};
 pub use name_table::{NameTable, Named};
 pub use root::Root;
-pub use compiled::{CompiledMethod, Entrance, Residents, Scope, Site, SiteKind};
-pub use method_code::{BranchProfile, Execution, HandlePath, Linked, MethodCode, ReceiverProfile, profile_words};

@@ -21,7 +21,8 @@ impl Templates<'_> {
         self.asm.cmp(Size::Qword, RDX, END);
         self.slow_if(Cc::Above);
         self.asm.store(Size::Qword, TOP, RDX);
-        let header = if let Value::Pointer(_) = class { class } else { self.in_register(Size::Dword, class, RDX).into() };
+        let header =
+            if let Value::Pointer(_) = class { class } else { self.in_register(Size::Dword, class, RDX).into() };
         self.asm.store(Size::Dword, at(RAX, 0), header);
     }
 

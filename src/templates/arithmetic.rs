@@ -32,7 +32,9 @@ impl Templates<'_> {
             return self.two_address(whole, result, left, right, |this, to, from| this.asm.float(op, size, to, from));
         }
         let alu = match (op, right) {
-            (BinaryOp::Add, Value::Imm(amount)) if result != left => return self.asm.lea(size, result, Mem::Based(left, amount)),
+            (BinaryOp::Add, Value::Imm(amount)) if result != left => {
+                return self.asm.lea(size, result, Mem::Based(left, amount));
+            }
             (BinaryOp::Sub, Value::Imm(amount)) if result != left && amount != i32::MIN => {
                 return self.asm.lea(size, result, Mem::Based(left, -amount));
             }
@@ -40,7 +42,9 @@ impl Templates<'_> {
                 return self.asm.lea(size, result, Mem::Indexed(left, right, Size::Byte, 0));
             }
             (BinaryOp::Mul, Value::Imm(factor)) => return self.multiply_by_constant(size, result, left, factor),
-            (BinaryOp::Mul, _) => return self.two_address(whole, result, left, right, |this, to, from| this.asm.multiply(size, to, from)),
+            (BinaryOp::Mul, _) => {
+                return self.two_address(whole, result, left, right, |this, to, from| this.asm.multiply(size, to, from));
+            }
             (BinaryOp::Div | BinaryOp::Rem, _) => return self.divide(op == BinaryOp::Rem, size, result, left, right),
             (BinaryOp::Shl, _) => return self.shift(Shift::Left, size, result, left, right),
             (BinaryOp::Shr, _) => return self.shift(Shift::Right, size, result, left, right),
@@ -57,7 +61,9 @@ impl Templates<'_> {
     fn multiply_by_constant(&mut self, size: Size, result: Reg, value: Reg, factor: i32) {
         match factor {
             3 | 5 | 9 => self.asm.lea(size, result, Mem::Indexed(value, value, Size::of_bytes(factor as usize - 1), 0)),
-            2.. if factor.count_ones() == 1 => self.shift(Shift::Left, size, result, value, Value::Imm(factor.ilog2() as i32)),
+            2.. if factor.count_ones() == 1 => {
+                self.shift(Shift::Left, size, result, value, Value::Imm(factor.ilog2() as i32))
+            }
             _ => self.asm.multiply_by(size, result, value, factor),
         }
     }
@@ -81,7 +87,9 @@ impl Templates<'_> {
             _ => self.asm.mov(size, result, value),
         }
         match op {
-            UnaryOp::Negate | UnaryOp::Abs if kind.is_floating() => self.asm.change_sign(size, result, op == UnaryOp::Abs, FLOAT_SCRATCH),
+            UnaryOp::Negate | UnaryOp::Abs if kind.is_floating() => {
+                self.asm.change_sign(size, result, op == UnaryOp::Abs, FLOAT_SCRATCH)
+            }
             UnaryOp::Negate => self.asm.negate(size, result),
             UnaryOp::Abs => {
                 self.asm.mov(size, RAX, result);
@@ -111,7 +119,12 @@ impl Templates<'_> {
                 let right = self.in_register(size, right, RDX);
                 self.two_address(Op::Pair(op, kind), result, left, right.into(), |this, to, from| {
                     this.asm.cmp(size, to, from);
-                    this.asm.move_if(if op == PairOp::Min { Cc::Greater } else { Cc::Less }, size, to, super::register(from));
+                    this.asm.move_if(
+                        if op == PairOp::Min { Cc::Greater } else { Cc::Less },
+                        size,
+                        to,
+                        super::register(from),
+                    );
                 });
             }
         }

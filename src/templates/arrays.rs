@@ -18,7 +18,9 @@ impl Templates<'_> {
     /// The place of an element whose index is in bounds.
     pub fn element(ty: BasicType, array: Reg, index: Value) -> Mem {
         match index {
-            Value::Imm(index) => Mem::Based(array, index.wrapping_mul(ty.size() as i32).wrapping_add(ELEMENTS_OFFSET as i32)),
+            Value::Imm(index) => {
+                Mem::Based(array, index.wrapping_mul(ty.size() as i32).wrapping_add(ELEMENTS_OFFSET as i32))
+            }
             _ => Mem::Indexed(array, register(index), Size::of_bytes(ty.size()), ELEMENTS_OFFSET as i8),
         }
     }

@@ -19,7 +19,8 @@ impl Templates<'_> {
         let size = size_of_kind(test.kind);
         if !test.kind.is_floating() {
             self.asm.cmp(size, left, right);
-            return [Cc::Equal, Cc::NotEqual, Cc::Less, Cc::GreaterOrEqual, Cc::Greater, Cc::LessOrEqual][test.condition as usize];
+            return [Cc::Equal, Cc::NotEqual, Cc::Less, Cc::GreaterOrEqual, Cc::Greater, Cc::LessOrEqual]
+                [test.condition as usize];
         }
         // A NaN compares as below, so the operands go in whichever order gives the answer wanted for it.
         let is_equality = matches!(test.condition, Condition::Eq | Condition::Ne);
@@ -65,7 +66,8 @@ impl Templates<'_> {
                 self.asm.cmp(Size::Dword, RAX, high.wrapping_sub(*low));
                 self.asm.jump_if(Cc::Above, default);
                 let mut rest = cases.iter().peekable();
-                let targets = (*low..=*high).map(|key| rest.next_if(|case| case.0 == key).map_or(default, |case| case.1));
+                let targets =
+                    (*low..=*high).map(|key| rest.next_if(|case| case.0 == key).map_or(default, |case| case.1));
                 self.asm.jump_through_table(RAX, targets);
             }
             _ if cases.len() > FEW_CASES => {
@@ -107,7 +109,11 @@ impl Templates<'_> {
 
     pub fn build_frame(&mut self, frame_size: Value) {
         self.asm.enter();
-        let size = if let Value::Imm(_) = frame_size { frame_size } else { self.in_register(Size::Dword, frame_size, RDX).into() };
+        let size = if let Value::Imm(_) = frame_size {
+            frame_size
+        } else {
+            self.in_register(Size::Dword, frame_size, RDX).into()
+        };
         self.asm.alu(Alu::Sub, Size::Qword, RSP, size);
     }
 

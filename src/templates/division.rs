@@ -14,7 +14,9 @@ impl Templates<'_> {
         match divisor.unsigned_abs() {
             0 => return self.always_slow(),
             1 => self.asm.mov(size, RAX, dividend),
-            magnitude if magnitude.is_power_of_two() => self.divide_by_power_of_two(size, dividend, magnitude.ilog2() as u8),
+            magnitude if magnitude.is_power_of_two() => {
+                self.divide_by_power_of_two(size, dividend, magnitude.ilog2() as u8)
+            }
             magnitude => self.divide_by_reciprocal(size, dividend, magnitude),
         }
         if divisor < 0 {

@@ -86,7 +86,15 @@ impl Templates<'_> {
         self.load(ty, result, place);
     }
 
-    pub(super) fn put(&mut self, ty: BasicType, base: Reg, offset: Value, offset_size: Size, value: Value, is_volatile: bool) {
+    pub(super) fn put(
+        &mut self,
+        ty: BasicType,
+        base: Reg,
+        offset: Value,
+        offset_size: Size,
+        value: Value,
+        is_volatile: bool,
+    ) {
         let place = self.address(base, offset, offset_size);
         self.store(ty, place, value);
         if is_volatile {

@@ -82,10 +82,14 @@ impl Linkage {
                 _ => Linkage::new(Variant::Plain, &[pointer(class), number(class.instance_size)]),
             },
             Some(Linked::Method(method)) => match op {
-                Op::Call(CallKind::Invoke(InvokeKind::Virtual | InvokeKind::Interface), _) => Linkage::call(method, method.dispatch()),
+                Op::Call(CallKind::Invoke(InvokeKind::Virtual | InvokeKind::Interface), _) => {
+                    Linkage::call(method, method.dispatch())
+                }
                 _ => Linkage::call(method, Dispatch::Direct),
             },
-            Some(Linked::Path(path)) => Linkage::new(Variant::Plain, &[path.form, path.vmentry, path.method, path.vmtarget].map(number)),
+            Some(Linked::Path(path)) => {
+                Linkage::new(Variant::Plain, &[path.form, path.vmentry, path.method, path.vmtarget].map(number))
+            }
         }
     }
 
@@ -105,9 +109,10 @@ impl Linkage {
         match dispatch {
             Dispatch::Direct => Linkage::new(Variant::Direct, &[pointer(method)]),
             Dispatch::Interface => Linkage::new(Variant::Interface, &[pointer(method)]),
-            Dispatch::Virtual(index) => {
-                Linkage::new(Variant::Virtual, &[number(Class::VTABLE_OFFSET + index as usize * size_of::<Link<Method>>())])
-            }
+            Dispatch::Virtual(index) => Linkage::new(
+                Variant::Virtual,
+                &[number(Class::VTABLE_OFFSET + index as usize * size_of::<Link<Method>>())],
+            ),
         }
     }
 }

@@ -68,7 +68,10 @@ pub fn takes_memory(op: Op, index: usize) -> bool {
 #[inline]
 pub fn faults_on_null(op: Op) -> bool {
     use Op::*;
-    matches!(op, GetField(_) | PutField(_) | ArrayLength | ArrayLoad(_) | ArrayStore(_) | MonitorEnter | MonitorExit | GetClass)
+    matches!(
+        op,
+        GetField(_) | PutField(_) | ArrayLength | ArrayLoad(_) | ArrayStore(_) | MonitorEnter | MonitorExit | GetClass
+    )
 }
 
 #[inline]
@@ -120,7 +123,9 @@ impl<'a> Templates<'a> {
             Op::Binary(op, kind) => self.binary(op, kind, result, first(), inputs[1]),
             Op::Unary(op, kind) => self.unary(op, kind, result, first()),
             Op::Pair(op, kind) => self.pair(op, kind, result, first(), inputs[1]),
-            Op::FusedMultiplyAdd(kind) => self.fused_multiply_add(kind, result, [0, 1, 2].map(|index| register(inputs[index]))),
+            Op::FusedMultiplyAdd(kind) => {
+                self.fused_multiply_add(kind, result, [0, 1, 2].map(|index| register(inputs[index])))
+            }
             Op::Convert(from, to) => self.convert(from, to, result, first()),
             Op::Compare(kind, nan) => self.three_way_compare(kind, nan, result, first(), inputs[1]),
             Op::Catch => self.catch(result),
@@ -154,7 +159,9 @@ impl<'a> Templates<'a> {
             Op::MonitorEnter => self.monitor_enter(first()),
             Op::MonitorExit => self.monitor_exit(first()),
             Op::NewMultiArray | Op::Throw | Op::Fail(_) => self.always_slow(),
-            Op::Literal(_) | Op::If(_) | Op::Goto | Op::TableSwitch | Op::LookupSwitch | Op::Return(_) => unreachable!("{op:?}"),
+            Op::Literal(_) | Op::If(_) | Op::Goto | Op::TableSwitch | Op::LookupSwitch | Op::Return(_) => {
+                unreachable!("{op:?}")
+            }
             Op::Call(..) | Op::CallNative(_) | Op::CallLeaf(_) => unreachable!("{op:?}"),
         }
     }

@@ -221,7 +221,11 @@ impl Templates<'_> {
         }
         self.call_selected();
         for (depth, reg) in (0..).zip(kept) {
-            self.asm.mov(Size::Qword, reg, Value::Mem(Mem::Based(RBP, frame::EARLIER_ANCHOR_OFFSET - depth * size_of::<u64>() as i32)));
+            self.asm.mov(
+                Size::Qword,
+                reg,
+                Value::Mem(Mem::Based(RBP, frame::EARLIER_ANCHOR_OFFSET - depth * size_of::<u64>() as i32)),
+            );
         }
         self.asm.leave();
         self.asm.ret();

@@ -159,7 +159,9 @@ impl Frame {
         for (depth, Activation { code, index, base }) in self.activations().enumerate() {
             let held = matches!(self.kind, FrameKind::Interpreted).then(|| code.held_references());
             let with_inputs = depth == 0 && self.is_before_instruction();
-            bytecode::for_each_reference(&code.view(), index, code.liveness(), held, with_inputs, |slot| visit(self.slot(base + slot)));
+            bytecode::for_each_reference(&code.view(), index, code.liveness(), held, with_inputs, |slot| {
+                visit(self.slot(base + slot))
+            });
         }
     }
 }

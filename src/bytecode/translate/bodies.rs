@@ -12,7 +12,9 @@ impl Translation<'_> {
         let is_synchronized = source.access.contains(AccessFlags::SYNCHRONIZED) && source.name != b"<clinit>";
         let parameter_words = self.out.parameters.iter().map(|kind| kind.slots()).sum();
         let (locals, stack, length) = match &source.code {
-            Some(code) => (usize::from(code.max_locals).max(parameter_words), code.max_stack.into(), code.bytecode.len()),
+            Some(code) => {
+                (usize::from(code.max_locals).max(parameter_words), code.max_stack.into(), code.bytecode.len())
+            }
             None if source.access.contains(AccessFlags::NATIVE) => (parameter_words, parameter_words + 4, 0),
             None => return Err(Failure::Abstract),
         };

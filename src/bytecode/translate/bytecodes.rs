@@ -73,7 +73,11 @@ impl Translation<'_> {
             Bytecode::ArrayStore(ty) => {
                 let value = self.out.stack.peek(0)?;
                 let fits_boolean = self.source.trusted || value.slot().is_none() && (0..=1).contains(&value.constant());
-                self.apply(Op::ArrayStore(if ty == BasicType::Byte && !fits_boolean { BasicType::Boolean } else { ty }), 3, 0)
+                self.apply(
+                    Op::ArrayStore(if ty == BasicType::Byte && !fits_boolean { BasicType::Boolean } else { ty }),
+                    3,
+                    0,
+                )
             }
             Bytecode::GetStatic(index) => self.access_field(Op::GetStatic, 0, index),
             Bytecode::PutStatic(index) => self.access_field(Op::PutStatic, 1, index),

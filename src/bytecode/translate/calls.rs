@@ -43,7 +43,9 @@ impl Translation<'_> {
         let (parameters, result) = signature(callee.descriptor);
         let count = parameters + usize::from(kind != InvokeKind::Static);
         let intrinsic = intrinsics::replacement(&callee, self.source.supports);
-        if let Some(op) = intrinsic.filter(|&op| kind == if op == Op::GetClass { InvokeKind::Virtual } else { InvokeKind::Static }) {
+        if let Some(op) =
+            intrinsic.filter(|&op| kind == if op == Op::GetClass { InvokeKind::Virtual } else { InvokeKind::Static })
+        {
             return self.apply_arithmetic(op, count);
         }
         if kind == InvokeKind::Virtual && is_linked_by_the_library(&callee) {

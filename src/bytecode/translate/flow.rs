@@ -59,8 +59,11 @@ impl Flow {
 
     fn find_leaders(&mut self, code: &Code) {
         let mut lead = |bci: usize| self.by_bci.get_mut(bci).map_or((), |place| *place = UNSEEN);
-        crate::classfile::instruction::instructions(code.bytecode).for_each(|(_, bytecode)| bytecode.for_each_target(&mut lead));
-        code.handlers().flat_map(|handler| [handler.start, handler.end, handler.handler]).for_each(|bci| lead(bci.into()));
+        crate::classfile::instruction::instructions(code.bytecode)
+            .for_each(|(_, bytecode)| bytecode.for_each_target(&mut lead));
+        code.handlers()
+            .flat_map(|handler| [handler.start, handler.end, handler.handler])
+            .for_each(|bci| lead(bci.into()));
     }
 
     pub fn is_leader(&self, bci: usize) -> bool {
@@ -70,7 +73,11 @@ impl Flow {
     fn reach(&mut self, bci: usize, catches: bool, shape: impl FnOnce() -> StackShape) -> Result<u32> {
         let ordinary = self.by_bci.get_mut(bci).ok_or(Failure::Malformed)?;
         let (context, bci) = (self.context, bci as u16);
-        let place = if context == 0 && !catches { ordinary } else { self.others.entry((context, bci, catches)).or_insert(UNSEEN) };
+        let place = if context == 0 && !catches {
+            ordinary
+        } else {
+            self.others.entry((context, bci, catches)).or_insert(UNSEEN)
+        };
         if *place >= NOT_A_LEADER {
             *place = self.places.len() as u32;
             self.places.push(Place { context, bci, catches, shape: shape(), block: UNSEEN });
@@ -159,7 +166,10 @@ impl Translation<'_> {
         let Some(&jump) = out.instructions.last().filter(|last| last.op == Op::Goto) else { return };
         let is_alone = out.blocks.last().is_some_and(|block| block.start as usize + 1 == out.instructions.len());
         let follows_if = is_alone && out.blocks.last().is_some_and(|block| block.loop_end == UNSEEN);
-        if follows_if && let [.., branch, _] = &mut out.instructions[..] && let Op::If(test) = branch.op {
+        if follows_if
+            && let [.., branch, _] = &mut out.instructions[..]
+            && let Op::If(test) = branch.op
+        {
             if branch.detail == next {
                 (branch.op, branch.detail) = (Op::If(test.negated()), jump.detail);
             } else if jump.detail != next {
@@ -177,7 +187,9 @@ impl Translation<'_> {
         self.end_block();
         let out = &mut *self.out;
         let unlocking_block = out.blocks.len() as u32;
-        let name = |place: &mut u32| *place = out.flow.places.get(*place as usize).map_or(unlocking_block, |place| place.block);
+        let name = |place: &mut u32| {
+            *place = out.flow.places.get(*place as usize).map_or(unlocking_block, |place| place.block)
+        };
         out.handlers.iter_mut().for_each(|handler| name(&mut handler.block));
         out.blocks.iter_mut().for_each(|block| block.loop_end = 0);
         for number in 0..out.blocks.len() {
@@ -263,7 +275,8 @@ impl Translation<'_> {
         // Subroutines never recurse, so one that seems open was left by a jump or an exception.
         let caller = flow.enclosing(|open| usize::from(open.entry) == entry).map_or(flow.context, |open| open.caller);
         let (entry_bci, return_bci) = (entry as u16, return_bci as u16);
-        let known = flow.contexts.iter().skip(1).position(|known| (known.caller, known.return_bci) == (caller, return_bci));
+        let known =
+            flow.contexts.iter().skip(1).position(|known| (known.caller, known.return_bci) == (caller, return_bci));
         flow.context = known.map_or(flow.contexts.len(), |index| index + 1) as u32;
         if known.is_none() {
             flow.contexts.push(Subroutine { caller, entry: entry_bci, return_bci, address_local: None });

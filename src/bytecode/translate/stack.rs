@@ -154,7 +154,9 @@ impl VirtualStack {
     /// Starts a block: every entry is in its own slot.
     pub fn restore(&mut self, shape: &StackShape) -> Result<()> {
         self.truncate(0);
-        shape.iter().try_for_each(|kind| self.push_entry(kind.map(|kind| Operand::of_slot(kind, self.home(self.height())))))
+        shape
+            .iter()
+            .try_for_each(|kind| self.push_entry(kind.map(|kind| Operand::of_slot(kind, self.home(self.height())))))
     }
 }
 

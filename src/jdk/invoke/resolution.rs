@@ -1,6 +1,7 @@
 //! Resolving a `MemberName` from its class, name, type and reference kind, by the rules for the matching instruction.
 
 use super::member_name::{field_of, kind_of, set_field};
+use crate::classfile::instruction::InvokeKind;
 use crate::classfile::{AccessFlags, ReferenceKind};
 use crate::field;
 use crate::heap::{Handle, Object};
@@ -8,7 +9,7 @@ use crate::method_area::{Class, ClassFlags, Dispatch, Shape};
 use crate::runtime::exceptions::throw;
 use crate::runtime::linking::link;
 use crate::runtime::method_handles::{MEMBER_NAME, init_member_name, method_of, set_method};
-use crate::runtime::resolve::{self, InvokeKind, Reference};
+use crate::runtime::resolve::{self, Reference};
 use crate::runtime::strings;
 use crate::thread::{Result, Thread};
 

@@ -17,9 +17,9 @@ use crate::memory::Address;
 use crate::method_area::{ClassFlags, Method, MethodCode, SiteKind, code_cache};
 use crate::runtime::call::Value;
 use crate::runtime::exceptions;
+use crate::templates;
 use crate::templates::registers::{ARGUMENTS, METHOD};
 use crate::templates::stubs::{self, Registers};
-use crate::templates;
 use crate::thread::Thread;
 use crate::thread::frame::{self, FrameKind, SLOT_SIZE};
 
@@ -50,18 +50,27 @@ pub(super) extern "C" fn enter_method(mut thread: Thread, registers: &mut Regist
 }
 
 /// Runs something that may reach a safepoint while the arguments are in no frame.
-fn with_arguments_held(thread: &mut Thread, registers: &mut Registers, code: &MethodCode, body: impl FnOnce(&mut Thread)) {
+fn with_arguments_held(
+    thread: &mut Thread,
+    registers: &mut Registers,
+    code: &MethodCode,
+    body: impl FnOnce(&mut Thread),
+) {
     fn argument(registers: &mut Registers, index: usize) -> &mut u64 {
         match ARGUMENTS.get(index) {
             Some(&reg) => &mut registers[reg],
             // SAFETY: the rest lie above the return address, and belong to this call.
-            None => unsafe { &mut *(Address(registers[RSP] as usize) + (1 + index - ARGUMENTS.len()) * SLOT_SIZE).pointer() },
+            None => unsafe {
+                &mut *(Address(registers[RSP] as usize) + (1 + index - ARGUMENTS.len()) * SLOT_SIZE).pointer()
+            },
         }
     }
     thread.scope(|thread| {
         let references = code.view().parameters.iter().enumerate().filter(|&(_, &kind)| kind == Kind::Reference);
         // SAFETY: these arguments are references, and no safepoint has passed since the call.
-        let hold = |(index, _)| (index, unsafe { Value::from_bits(thread, Some(Kind::Reference), *argument(registers, index)) });
+        let hold = |(index, _)| {
+            (index, unsafe { Value::from_bits(thread, Some(Kind::Reference), *argument(registers, index)) })
+        };
         let held: SmallVec<[(usize, Value); 8]> = references.map(hold).collect();
         code.method.class().mirror.get(thread).map(|mirror| thread.handle(mirror));
         body(thread);

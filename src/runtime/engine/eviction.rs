@@ -17,8 +17,11 @@ use crate::thread::{Thread, World};
 pub(super) fn evict(thread: &mut Thread) {
     thread.stop_the_world(|world| {
         let frames = world.threads().iter().flat_map(|thread| thread.physical_frames());
-        let running: FxHashSet<u32> =
-            frames.filter_map(|frame| if let FrameKind::Compiled(compiled, _) = frame.kind { Some(compiled.id) } else { None }).collect();
+        let running: FxHashSet<u32> = frames
+            .filter_map(
+                |frame| if let FrameKind::Compiled(compiled, _) = frame.kind { Some(compiled.id) } else { None },
+            )
+            .collect();
         let methods = code_cache::methods();
         let median_id = methods.get(methods.len() / 2).map_or(0, |compiled| compiled.id);
         let is_doomed = |compiled: &CompiledMethod| {

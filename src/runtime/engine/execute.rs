@@ -24,7 +24,12 @@ fn non_null(thread: &mut Thread, value: Value) -> Result<Handle> {
     value.reference().ok_or_else(|| throw_null_pointer(thread))
 }
 
-pub(super) fn execute(thread: &mut Thread, code: &'static MethodCode, index: usize, inputs: &[Value]) -> Result<Outcome> {
+pub(super) fn execute(
+    thread: &mut Thread,
+    code: &'static MethodCode,
+    index: usize,
+    inputs: &[Value],
+) -> Result<Outcome> {
     let instruction = &code.view().instructions[index];
     let op = instruction.op;
     // A null passes a type check without the class being resolved.
@@ -53,13 +58,21 @@ pub(super) fn execute(thread: &mut Thread, code: &'static MethodCode, index: usi
         (Op::MonitorEnter, _) => monitor::enter(thread, object()).into(),
         (Op::MonitorExit, _) => {
             let exited = monitor::exit(thread, object().get(thread));
-            exited.map_err(|_| throw(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner"))?.into()
+            exited
+                .map_err(|_| throw(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner"))?
+                .into()
         }
         (Op::Throw, _) => return Err(thread.throw(object().get(thread))),
         (Op::Fail(failure), _) => return Err(fail(thread, code.method, failure)),
         (Op::Binary(..), _) => return Err(throw(thread, "java/lang/ArithmeticException", "/ by zero")),
         (Op::ArrayLoad(_) | Op::ArrayStore(_), _) => return Err(bad_element_access(thread, object(), inputs)),
-        _ => return Err(throw(thread, "java/lang/InternalError", "a fault occurred in an unsafe memory access operation")),
+        _ => {
+            return Err(throw(
+                thread,
+                "java/lang/InternalError",
+                "a fault occurred in an unsafe memory access operation",
+            ));
+        }
     };
     Ok(Outcome::Done(result.bits()))
 }
@@ -86,7 +99,11 @@ fn bad_element_access(thread: &mut Thread, array: Handle, inputs: &[Value]) -> T
         Some(value) if (index as usize) < length => {
             throw(thread, "java/lang/ArrayStoreException", value.get(thread).class().java_name())
         }
-        _ => throw(thread, "java/lang/ArrayIndexOutOfBoundsException", format!("Index {index} out of bounds for length {length}")),
+        _ => throw(
+            thread,
+            "java/lang/ArrayIndexOutOfBoundsException",
+            format!("Index {index} out of bounds for length {length}"),
+        ),
     }
 }
 
@@ -108,12 +125,15 @@ fn select(thread: &mut Thread, kind: CallKind, linked: Linked, inputs: &[Value])
         }
         _ => unreachable!("a call links to a method or a path"),
     };
-    let (CallKind::Invoke(InvokeKind::Virtual | InvokeKind::Interface) | CallKind::LinkTo(InvokeKind::Virtual | InvokeKind::Interface)) = kind
+    let (CallKind::Invoke(InvokeKind::Virtual | InvokeKind::Interface)
+    | CallKind::LinkTo(InvokeKind::Virtual | InvokeKind::Interface)) = kind
     else {
         return Ok(named);
     };
     match object(inputs.first()).map(Object::class) {
-        Some(class) if named.dispatch() != Dispatch::Direct || named.class().is_interface() => resolve::select(thread, class, named),
+        Some(class) if named.dispatch() != Dispatch::Direct || named.class().is_interface() => {
+            resolve::select(thread, class, named)
+        }
         _ => Ok(named),
     }
 }
@@ -121,8 +141,12 @@ fn select(thread: &mut Thread, kind: CallKind, linked: Linked, inputs: &[Value])
 fn fail(thread: &mut Thread, method: &Method, failure: Failure) -> Throw {
     let name = format!("{}{}", method.short_name().replace("::", "."), modified_utf8::to_string(method.descriptor()));
     match failure {
-        Failure::Abstract => throw(thread, "java/lang/AbstractMethodError", format!("Missing implementation of {name}")),
+        Failure::Abstract => {
+            throw(thread, "java/lang/AbstractMethodError", format!("Missing implementation of {name}"))
+        }
         Failure::Malformed => throw(thread, "java/lang/VerifyError", format!("Malformed bytecode in {name}")),
-        Failure::TooLarge => throw(thread, "java/lang/LinkageError", format!("{name} is past Bromo's limits on the size of a method")),
+        Failure::TooLarge => {
+            throw(thread, "java/lang/LinkageError", format!("{name} is past Bromo's limits on the size of a method"))
+        }
     }
 }

@@ -51,11 +51,16 @@ fn faulting_op(at: usize, registers: &[i64]) -> Option<Op> {
 
 extern "C" fn on_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes these.
-    let (address, registers) = unsafe { ((*info).si_addr() as usize, &mut (*context.cast::<ucontext_t>()).uc_mcontext.gregs) };
+    let (address, registers) =
+        unsafe { ((*info).si_addr() as usize, &mut (*context.cast::<ucontext_t>()).uc_mcontext.gregs) };
     let at = registers[REG_RIP as usize] as usize;
     let is_expected = faulting_op(at, registers).is_some_and(|op| match op {
         Op::Load(..) | Op::Store(..) | Op::GetAndAdd(_) => signal == SIGBUS,
-        _ => signal == SIGSEGV && address < NULL_REGION && (crate::templates::faults_on_null(op) || matches!(op, Op::Call(..))),
+        _ => {
+            signal == SIGSEGV
+                && address < NULL_REGION
+                && (crate::templates::faults_on_null(op) || matches!(op, Op::Call(..)))
+        }
     });
     if !is_expected {
         return pass_on(signal, info, context);
@@ -76,7 +81,9 @@ fn pass_on(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: an action with SA_SIGINFO holds such a function. Any other is put back, and meets the fault when it recurs.
     unsafe {
         if earlier.sa_flags & libc::SA_SIGINFO != 0 {
-            std::mem::transmute::<usize, extern "C" fn(c_int, *mut siginfo_t, *mut c_void)>(earlier.sa_sigaction)(signal, info, context);
+            std::mem::transmute::<usize, extern "C" fn(c_int, *mut siginfo_t, *mut c_void)>(earlier.sa_sigaction)(
+                signal, info, context,
+            );
         } else {
             libc::sigaction(signal, earlier, std::ptr::null_mut());
         }

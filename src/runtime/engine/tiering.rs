@@ -12,9 +12,13 @@ pub(super) fn restart_count(method: &Method) {
 
 pub(super) fn on_entry(thread: &mut Thread, code: &'static MethodCode) {
     restart_count(code.method);
-    if code_cache_is_full() { super::eviction::evict(thread); }
+    if code_cache_is_full() {
+        super::eviction::evict(thread);
+    }
 }
-fn code_cache_is_full() -> bool { false }
+fn code_cache_is_full() -> bool {
+    false
+}
 
 pub(super) fn code_for_loop(_: &mut Thread, _: &'static MethodCode, _: usize) -> Option<&'static CompiledMethod> {
     None

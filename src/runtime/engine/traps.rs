@@ -60,7 +60,12 @@ fn reload(registers: &mut Registers, frame: &Frame, compiled: &CompiledMethod, r
 }
 
 /// Makes the trap resume a frame, whose state is in its slots, in compiled code. This is all of on-stack replacement.
-pub(super) fn resume_compiled(registers: &mut Registers, frame: &Frame, compiled: &CompiledMethod, entrance: &Entrance) {
+pub(super) fn resume_compiled(
+    registers: &mut Registers,
+    frame: &Frame,
+    compiled: &CompiledMethod,
+    entrance: &Entrance,
+) {
     reload(registers, frame, compiled, entrance.residents);
     registers[RSP] = (frame.pointer.0 - compiled.frame_size as usize) as u64;
     registers.resume_at = (compiled.code.start + entrance.offset).into();

@@ -22,7 +22,8 @@ pub(super) fn unwind(thread: &mut Thread, registers: &mut Registers, throw: Thro
         let found = frames.find_map(|frame| match frame.activations().last() {
             None => Some((frame, None)),
             // An inlined method has no handlers.
-            Some(outermost) => find_handler(thread, outermost, &mut exception).map(|index| (frame, Some(Activation { index, ..outermost }))),
+            Some(outermost) => find_handler(thread, outermost, &mut exception)
+                .map(|index| (frame, Some(Activation { index, ..outermost }))),
         });
         thread.throw(exception.get(thread));
         found.expect("Java code runs above an entry frame")
@@ -31,7 +32,11 @@ pub(super) fn unwind(thread: &mut Thread, registers: &mut Registers, throw: Thro
 }
 
 /// The first instruction of the handler that catches. If a catch type fails to resolve, that error takes over.
-fn find_handler(thread: &mut Thread, Activation { code, index, .. }: Activation, exception: &mut Handle) -> Option<usize> {
+fn find_handler(
+    thread: &mut Thread,
+    Activation { code, index, .. }: Activation,
+    exception: &mut Handle,
+) -> Option<usize> {
     let view = code.view();
     if view.handlers.is_empty() {
         return None;

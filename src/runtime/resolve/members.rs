@@ -5,6 +5,7 @@ use super::cache::{Entry, bad_index};
 use super::lookup::{find_field, find_method, polymorphic_declaration};
 use super::select::select_special;
 use super::{ILLEGAL_ACCESS, INCOMPATIBLE};
+use crate::classfile::instruction::InvokeKind;
 use crate::classfile::modified_utf8::to_string;
 use crate::classfile::{AccessFlags, FieldType, Tag, Version};
 use crate::method_area::{Class, Field, LoaderKind, Method};
@@ -13,14 +14,6 @@ use crate::runtime::exceptions::throw;
 use crate::runtime::loading::{constraints, library_version};
 use crate::runtime::method_handles;
 use crate::thread::{Result, Thread, Throw};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InvokeKind {
-    Virtual,
-    Special,
-    Static,
-    Interface,
-}
 
 /// A symbolic reference whose class is resolved.
 #[derive(Clone, Copy)]

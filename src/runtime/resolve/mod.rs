@@ -10,7 +10,7 @@ mod select;
 pub use access::{is_accessible, nest_host};
 pub use dynamic::{call_site, constant, polymorphic};
 pub use lookup::{find_field, find_method, is_signature_polymorphic};
-pub use members::{InvokeKind, Reference, field, method};
+pub use members::{Reference, field, method};
 pub(super) use select::find_selected;
 pub use select::{select, throw_abstract_method};
 
