@@ -263,7 +263,7 @@ impl Op {
                 | NewArray(_)
                 | CheckCast
                 | InstanceOf
-                | Call(CallKind::Invoke(_) | CallKind::Adapter, _)
+                | Call(..)
         )
     }
 
