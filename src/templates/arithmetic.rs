@@ -43,7 +43,8 @@ impl Templates<'_> {
             }
             (BinaryOp::Mul, Value::Imm(factor)) => return self.multiply_by_constant(size, result, left, factor),
             (BinaryOp::Mul, _) => {
-                return self.two_address(whole, result, left, right, |this, to, from| this.asm.multiply(size, to, from));
+                return self
+                    .two_address(whole, result, left, right, |this, to, from| this.asm.multiply(size, to, from));
             }
             (BinaryOp::Div | BinaryOp::Rem, _) => return self.divide(op == BinaryOp::Rem, size, result, left, right),
             (BinaryOp::Shl, _) => return self.shift(Shift::Left, size, result, left, right),

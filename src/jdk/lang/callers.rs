@@ -1,5 +1,7 @@
 //! Natives that ask who is calling. The frames of reflection and of method handles never count as callers.
 
+use std::iter::{repeat, successors};
+
 use crate::classfile::AccessFlags;
 use crate::heap::{Handle, Object};
 use crate::jdk::natives::nothing;
@@ -28,7 +30,7 @@ natives! {
 }
 
 fn extends_library_class(class: &'static Class, name: &str) -> bool {
-    std::iter::successors(Some(class), |class| class.superclass.get())
+    successors(Some(class), |class| class.superclass.get())
         .any(|class| class.name == name.as_bytes() && class.flags.contains(ClassFlags::BOOT))
 }
 
@@ -69,11 +71,14 @@ fn stack_context(thread: &mut Thread) -> Result<Option<Handle>> {
     const CONTEXT: &str = "java/security/AccessControlContext";
     let mut domains: Vec<Object> = Vec::new();
     let mut privileged = None;
-    for frame in thread.frames() {
-        let mut class = frame.method.class();
-        if class.name == b"java/security/AccessController" && frame.method.name() == b"executePrivileged" {
-            privileged = Some(None::<Handle>);
-            class = frame.method.class();
+    for (frame, activation) in thread.physical_frames().flat_map(|frame| repeat(frame).zip(frame.activations())) {
+        let method = activation.code.method;
+        let mut class = method.class();
+        if class.name == b"java/security/AccessController" && method.name() == b"executePrivileged" {
+            // It keeps its parameters alive for this: the action, the context to add, and the caller of `doPrivileged`.
+            let parameter = |slot| frame.slot(activation.base + slot).get(thread);
+            privileged = Some(parameter(1).map(|context| thread.handle(context)));
+            class = parameter(2).map_or(class, Object::mirrored_class);
         }
         domains.extend(loading::protection_domain(thread, class).filter(|domain| !domains.contains(domain)));
         if privileged.is_some() {

@@ -7,7 +7,7 @@ use crate::flags::flags;
 use crate::heap::{Handle, Object};
 use crate::memory::KB;
 use crate::method_area::{Link, Root};
-use crate::runtime::call::{Value, call};
+use crate::runtime::call::call;
 use crate::runtime::exceptions::{throw, throw_without_message};
 use crate::runtime::loading::boot_loader;
 use crate::runtime::{objects, strings};
@@ -32,8 +32,7 @@ pub fn spawn(stack_size: usize, body: impl FnOnce() + Send + 'static) -> io::Res
 pub fn create_first(thread: &mut Thread) -> Result<()> {
     let system = construct!(thread, GROUP, "()V")?;
     let name = strings::from_str(thread, "main")?;
-    let descriptor = "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-    let main = construct!(thread, GROUP, descriptor, Value::NULL, system, name)?;
+    let main = construct!(thread, GROUP, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", system, name)?;
     MAIN_GROUP.publish(boot_loader().arena.new_root()).set(Some(main.get(thread)));
 
     class!(thread, THREAD)?;
