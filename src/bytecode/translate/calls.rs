@@ -21,13 +21,13 @@ pub(super) fn method_handle_primitive(class: &[u8], name: &[u8]) -> Option<CallK
 }
 
 fn is_linked_by_the_library(callee: &MemberRef) -> bool {
-    const ACCESS_VERBS: [&[u8]; 4] = [b"get", b"set", b"compareAnd", b"weakCompareAnd"];
+    const UPDATES: [&[u8]; 3] = [b"getAnd", b"compareAnd", b"weakCompareAnd"];
     match callee.class {
         b"java/lang/invoke/MethodHandle" => matches!(callee.name, b"invoke" | b"invokeExact"),
-        b"java/lang/invoke/VarHandle" => {
-            ACCESS_VERBS.iter().any(|verb| callee.name.starts_with(verb))
-                && !matches!(callee.name, b"getClass" | b"getMethodHandle" | b"getMethodHandleUncached")
-        }
+        b"java/lang/invoke/VarHandle" => match callee.name.split_at_checked(3) {
+            Some((b"get" | b"set", b"" | b"Volatile" | b"Opaque" | b"Acquire" | b"Release")) => true,
+            _ => UPDATES.iter().any(|verb| callee.name.starts_with(verb)),
+        },
         _ => false,
     }
 }
