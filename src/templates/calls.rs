@@ -90,18 +90,28 @@ impl Templates<'_> {
             InvokeKind::Static | InvokeKind::Special => {}
             InvokeKind::Virtual => {
                 self.asm.mov(Size::Dword, RDX, at(RAX, offset_of!(Method, vtable_index)));
+                // A virtual call may name a method that its class inherits from an interface.
+                self.asm.cmp(Size::Dword, RDX, Method::NOT_VIRTUAL as i32);
+                let has_no_slot = self.asm.skip_if(Cc::Equal);
                 self.load_class(RAX, receiver);
                 self.asm.lea(Size::Dword, RAX, Mem::Indexed(RAX, RDX, Size::Dword, 0));
                 self.asm.mov(Size::Dword, METHOD, at(RAX, Class::VTABLE_OFFSET));
+                let selected = self.asm.skip();
+                self.asm.land(has_no_slot);
+                self.select_named_interface_method(receiver);
+                self.asm.land(selected);
             }
-            InvokeKind::Interface => {
-                // The look-up needs both scratch registers, so the key waits in the frame's unused header word.
-                let key = Mem::Based(bromo_arch::RBP, crate::thread::frame::PROGRAM_COUNTER_OFFSET);
-                self.asm.store(Size::Dword, key, RAX);
-                self.load_class(RAX, receiver);
-                self.select_by_class(Variant::Interface, key.into());
-            }
+            InvokeKind::Interface => self.select_named_interface_method(receiver),
         }
+    }
+
+    /// Replaces the interface method in RAX by the one that it selects.
+    fn select_named_interface_method(&mut self, receiver: Reg) {
+        // The look-up needs both scratch registers, so the key waits in the frame's unused header word.
+        let key = Mem::Based(bromo_arch::RBP, crate::thread::frame::PROGRAM_COUNTER_OFFSET);
+        self.asm.store(Size::Dword, key, RAX);
+        self.load_class(RAX, receiver);
+        self.select_by_class(Variant::Interface, key.into());
     }
 
     /// Notes the class in RAX.
