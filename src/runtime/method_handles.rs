@@ -55,7 +55,8 @@ pub fn resolved_method_name(thread: &mut Thread, method: &'static Method) -> Res
     let class = class!(thread, "java/lang/invoke/ResolvedMethodName")?;
     let name = objects::new_instance(thread, class)?;
     name.get(thread).set(injected::VMTARGET, short_address(method));
-    name.get(thread).set_reference(injected::VMHOLDER, Some(holder.get(thread)));
+    let holder_field = crate::optional_field!("java/lang/invoke/ResolvedMethodName", "vmholder");
+    name.get(thread).set_reference(holder_field.unwrap_or(injected::VMHOLDER), Some(holder.get(thread)));
     Ok(name)
 }
 

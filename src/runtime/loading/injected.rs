@@ -12,7 +12,7 @@ pub const PROTECTION_DOMAIN: usize = MIRROR_FIELDS_OFFSET;
 pub const SIGNERS: usize = MIRROR_FIELDS_OFFSET + 4;
 /// In a `ResolvedMethodName`, the method's 32-bit address.
 pub const VMTARGET: usize = HEADER_SIZE;
-/// In a `ResolvedMethodName`, the mirror of the method's class.
+/// In a `ResolvedMethodName`, the mirror of the method's class, for releases where that is no Java field.
 pub const VMHOLDER: usize = HEADER_SIZE + 4;
 
 /// For a class of the boot loader, the bytes that hold injected references. Those from the header up to them hold numbers.
