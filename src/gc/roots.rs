@@ -3,12 +3,11 @@
 use super::pending;
 use crate::heap::{GLOBAL_HANDLES, ReferenceCell, WEAK_HANDLES, string_table};
 use crate::memory::Address;
-use crate::thread::{World, monitor};
+use crate::thread::World;
 
 /// Visits each cell that keeps an object alive, once. Some may be null.
 pub fn for_each_strong(world: &World, mut visit: &mut dyn FnMut(&ReferenceCell)) {
     world.threads().iter().for_each(|thread| thread.for_each_root(&mut visit));
-    monitor::for_each_root(world, &mut visit);
     GLOBAL_HANDLES.for_each(&mut visit);
     visit(&pending::LIST);
 }

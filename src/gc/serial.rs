@@ -15,7 +15,7 @@ use crate::events::{self, Cause, Collection, Event, Tenuring, Work, uptime};
 use crate::flags::flags;
 use crate::heap::{Generations, SPACE_GRAIN};
 use crate::memory::{Address, MB, MapError};
-use crate::thread::{World, monitor};
+use crate::thread::World;
 
 /// The least that a pause collects.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,7 +79,6 @@ impl Serial {
 
     pub fn collect(&mut self, world: &World, extent: Extent, cause: Cause) {
         world.threads().iter().for_each(|thread| thread.tlab.retire());
-        monitor::deflate_idle(world);
         if flags().verify_before_gc {
             verifier::verify(world, self.heap, "before");
         }

@@ -25,7 +25,7 @@ pub const HASH_OFFSET: usize = 4;
 pub const LOCK_MASK: u8 = 0b11;
 /// Held by the thread that has the object on its lock stack.
 pub const THIN_LOCKED: u8 = 0b01;
-/// The lock's state is in the monitor table.
+/// Held likewise, but releasing it needs the runtime.
 pub const INFLATED: u8 = 0b10;
 pub const AGE_SHIFT: u8 = 2;
 pub const AGE_MASK: u8 = 0b1111 << AGE_SHIFT;

@@ -12,7 +12,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::monitor::{self, Monitors};
+use super::monitor::{self, LockStack, Waiter};
 use super::signal_stack::SignalStack;
 use super::{Delays, NativeStack, Parker, safepoint};
 use crate::heap::{Handle, Mutator, Object, ReferenceCell};
@@ -20,7 +20,6 @@ use crate::memory::{Address, KB};
 
 /// Stack kept below the Java limit. `libnet.so` alone has 64 KB frames.
 pub const STACK_RESERVE: usize = 128 * KB;
-pub const LOCK_STACK_CAPACITY: usize = 16;
 
 /// Says that a Java exception is pending in the thread. Only [`ThreadBlock::throw`] makes one.
 #[derive(Debug)]
@@ -34,16 +33,6 @@ pub type Result<T> = std::result::Result<T, Throw>;
 pub struct Anchor {
     pub frame: Address,
     pub return_address: Address,
-}
-
-/// The objects that this thread holds thin locks on, oldest first, once for each time that it entered them.
-#[derive(Default)]
-#[repr(C)]
-pub struct LockStack {
-    pub depth: Cell<usize>,
-    /// Always null, so that generated code can look below the oldest entry.
-    floor: [usize; 2],
-    pub objects: [ReferenceCell; LOCK_STACK_CAPACITY],
 }
 
 #[derive(Default)]
@@ -67,7 +56,7 @@ pub struct ThreadBlock {
     /// False while the thread is blocked or in native code, and so touches no object.
     pub(super) running: AtomicBool,
     parker: Option<&'static Parker>,
-    pub(super) monitors: Monitors,
+    pub(super) waiter: Waiter,
     pub delays: Delays,
     /// The number by which Linux knows the thread.
     pub system_id: libc::pid_t,
@@ -221,10 +210,9 @@ impl ThreadBlock {
 
     /// Shows the collector every cell through which this thread holds an object, each once. Some may be null.
     pub fn for_each_root(&self, mut visit: impl FnMut(&ReferenceCell)) {
-        let locked = &self.lock_stack.objects[..self.lock_stack.depth.get()];
+        self.lock_stack.for_each(&mut visit);
         self.handles()
-            .chain(locked)
-            .chain([&self.exception, &self.java_thread, &self.scoped_value_cache])
+            .chain([&self.exception, &self.java_thread, &self.scoped_value_cache, &self.waiter.object])
             .for_each(&mut visit);
         self.for_each_frame_reference(&mut visit);
     }

@@ -10,9 +10,10 @@ mod safepoint;
 mod signal_stack;
 mod status;
 
-pub use block::{Anchor, LOCK_STACK_CAPACITY, LockStack, Result, STACK_RESERVE, Thread, ThreadBlock, Throw};
+pub use block::{Anchor, Result, STACK_RESERVE, Thread, ThreadBlock, Throw};
 pub use delays::{DELAYS_ARE_TIMED, Delay, Delays};
 pub use frame::JavaFrame;
+pub use monitor::LOCK_STACK_CAPACITY;
 pub use native_stack::NativeStack;
 pub use park::{Interrupted, Parker};
 pub use safepoint::World;

@@ -18,12 +18,20 @@ const NUDGE: u32 = 1 << 1;
 /// The owner is in the kernel, or about to be.
 const ASLEEP: u32 = 1 << 2;
 
+/// A spin lasts about as long as the kernel takes to wake a thread, so two threads that take turns can both stay awake.
+const SPIN: Duration = Duration::from_micros(20);
+const FIRST_PENALTY: u32 = 16;
+const MAX_PENALTY: u32 = 1024;
+
 static SPARE: Mutex<Vec<&'static Parker>> = Mutex::new(Vec::new());
 
 #[derive(Default)]
 #[repr(align(64))]
 pub struct Parker {
     word: AtomicU32,
+    /// How many more waits go straight to the kernel, and how many will after the next spin that fails.
+    spinless_waits: AtomicU32,
+    penalty: AtomicU32,
 }
 
 /// A wait ended early because the thread was interrupted. Its interrupt status has been cleared.
@@ -35,6 +43,8 @@ impl Parker {
     pub fn lease() -> &'static Parker {
         let parker = SPARE.lock().pop().unwrap_or_else(|| Box::leak(Box::default()));
         parker.word.store(0, Relaxed);
+        parker.spinless_waits.store(FIRST_PENALTY, Relaxed);
+        parker.penalty.store(FIRST_PENALTY, Relaxed);
         parker
     }
 
@@ -67,8 +77,31 @@ impl Parker {
         self.word.load(Acquire) & signal != 0 && self.word.fetch_and(!signal, SeqCst) & signal != 0
     }
 
+    /// Spins for `signal`, unless that has been failing. Each failure in a row doubles the time until the next attempt.
+    fn spin_for(&self, signal: u32) -> bool {
+        if let Some(left) = self.spinless_waits.load(Relaxed).checked_sub(1) {
+            self.spinless_waits.store(left, Relaxed);
+            return false;
+        }
+        let start = Instant::now();
+        while start.elapsed() < SPIN {
+            if self.take(signal) {
+                self.penalty.store(0, Relaxed);
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        let penalty = self.penalty.load(Relaxed);
+        self.spinless_waits.store(penalty, Relaxed);
+        self.penalty.store((2 * penalty + 1).min(MAX_PENALTY), Relaxed);
+        false
+    }
+
     /// Waits for `signal` and takes it. Returns false if the deadline came first.
     fn await_signal(&self, signal: u32, deadline: Option<Instant>) -> bool {
+        if self.take(signal) || self.spin_for(signal) {
+            return true;
+        }
         loop {
             let timeout = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
             let word = self.word.fetch_or(ASLEEP, SeqCst) | ASLEEP;
@@ -117,6 +150,13 @@ impl Thread {
             self.set_status(Status::Runnable);
         }
         if self.take_interrupt() { Err(Interrupted) } else { Ok(()) }
+    }
+
+    pub(super) fn wait_uninterruptibly(&mut self, done: impl Fn() -> bool) {
+        let parker = self.parker();
+        while !done() {
+            self.blocked(|| parker.await_signal(NUDGE, None));
+        }
     }
 
     /// Waits for an interrupt, the timeout, or `done`. Whoever makes `done` true nudges the parker afterwards.

@@ -1,63 +1,82 @@
-//! The slow path's operations on a lock stack. The entries of one object are adjacent, and removing keeps them so.
+//! The objects that a thread has locked, oldest first, once for each time that it entered them.
+//!
+//! Generated code sees only the newest entries. When those fill their array, they all move to the spilled part below.
 
-use std::ops::Range;
+use std::cell::{Cell, RefCell};
 
-use crate::heap::{Object, ReferenceCell};
-use crate::thread::{LOCK_STACK_CAPACITY, LockStack};
+use rustc_hash::FxHashSet;
+
+use crate::heap::{Mutator, Object, ReferenceCell};
+
+pub const LOCK_STACK_CAPACITY: usize = 16;
+
+#[derive(Default)]
+#[repr(C)]
+pub struct LockStack {
+    pub depth: Cell<usize>,
+    /// Always null, so that generated code can look below the oldest entry.
+    floor: [usize; 2],
+    pub objects: [ReferenceCell; LOCK_STACK_CAPACITY],
+    spilled: RefCell<Vec<ReferenceCell>>,
+}
+
+fn holding(object: Object) -> impl Fn(&ReferenceCell) -> bool {
+    move |entry| entry.address() == object.address()
+}
 
 impl LockStack {
-    #[inline]
-    pub(super) fn entries(&self) -> &[ReferenceCell] {
+    fn newest(&self) -> &[ReferenceCell] {
         &self.objects[..self.depth.get()]
     }
 
-    pub(super) fn is_full(&self) -> bool {
-        self.depth.get() == LOCK_STACK_CAPACITY
+    pub(in crate::thread) fn for_each(&self, visit: impl FnMut(&ReferenceCell)) {
+        self.spilled.borrow().iter().chain(self.newest()).for_each(visit);
     }
 
-    pub(super) fn has_on_top(&self, object: Object) -> bool {
-        self.entries().last().is_some_and(|top| top.address() == object.address())
-    }
-
-    #[inline]
-    fn entries_of(&self, object: Object) -> Range<usize> {
-        let is_object = |cell: &ReferenceCell| cell.address() == object.address();
-        let start = self.entries().iter().take_while(|cell| !is_object(cell)).count();
-        start..start + self.entries()[start..].iter().take_while(|cell| is_object(cell)).count()
-    }
-
-    #[inline]
-    pub(super) fn count(&self, object: Object) -> usize {
-        self.entries_of(object).len()
-    }
-
-    #[inline]
     pub(super) fn contains(&self, object: Object) -> bool {
-        self.count(object) > 0
+        self.newest().iter().any(holding(object))
+            || self.spilled.borrow().iter().rev().any(|entry| holding(object)(entry))
     }
 
-    pub(super) fn push(&self, object: Object) {
+    pub(super) fn distinct_objects<'a>(&self, owner: &'a Mutator) -> Vec<Object<'a>> {
+        let (mut objects, mut seen) = (Vec::new(), FxHashSet::default());
+        self.for_each(|entry| objects.extend(entry.get(owner).filter(|object| seen.insert(object.address()))));
+        objects
+    }
+
+    /// Returns whether generated code can see the same object just below the new entry.
+    pub(super) fn push(&self, object: Object) -> bool {
+        if self.depth.get() == LOCK_STACK_CAPACITY {
+            self.spill();
+        }
+        let is_adjacent = self.newest().last().is_some_and(holding(object));
         self.objects[self.depth.replace(self.depth.get() + 1)].set(Some(object));
+        is_adjacent
     }
 
-    pub(super) fn remove_one(&self, object: Object) {
-        let start = self.entries_of(object).start;
-        self.remove(start..start + 1);
+    #[cold]
+    fn spill(&self) {
+        self.spilled.borrow_mut().extend(self.newest().iter().map(|entry| {
+            let copy = ReferenceCell::null();
+            copy.set_address(entry.address());
+            copy
+        }));
+        self.depth.set(0);
+    }
+
+    /// Returns false if the object has no entry. Locks may be left in any order.
+    pub(super) fn remove_newest(&self, object: Object) -> bool {
+        if let Some(index) = self.newest().iter().rposition(holding(object)) {
+            self.newest()[index..].windows(2).for_each(|pair| pair[0].set_address(pair[1].address()));
+            self.depth.update(|depth| depth - 1);
+            return true;
+        }
+        let mut spilled = self.spilled.borrow_mut();
+        spilled.iter().rposition(holding(object)).map(|index| spilled.remove(index)).is_some()
     }
 
     /// Returns how many entries the object had.
-    #[inline]
     pub(super) fn remove_all(&self, object: Object) -> usize {
-        let entries = self.entries_of(object);
-        if !entries.is_empty() {
-            self.remove(entries.clone());
-        }
-        entries.len()
-    }
-
-    fn remove(&self, range: Range<usize>) {
-        let moves = self.entries()[range.start..].iter().zip(&self.entries()[range.end..]);
-        moves.for_each(|(to, from)| to.set_address(from.address()));
-        self.depth.set(self.depth.get() - range.len());
+        std::iter::from_fn(|| self.remove_newest(object).then_some(())).count()
     }
 }

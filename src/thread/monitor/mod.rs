@@ -1,34 +1,38 @@
-//! Object monitors: thin locks that inflate.
+//! Object monitors. A lock's holder is the thread that has the object on its lock stack, once for each time that it entered.
 //!
 //! ```text
-//! lock bits     who holds the lock
-//! 00            nobody
-//! THIN_LOCKED   the thread that has the object on its lock stack, once for each entry
-//! INFLATED      see the object's monitor, which the table finds by identity hash
+//! lock bits     meaning
+//! 00            free
+//! THIN_LOCKED   held, and generated code may release it
+//! INFLATED      held, and only `exit` may release it
 //! ```
 //!
-//! Generated code handles an object that is unlocked or on top of the lock stack, and calls [`enter`] and [`exit`] for the
-//! rest. It looks only at the top two entries, so the entries of one object are always adjacent: recursion that would break
-//! this inflates, as do a full lock stack, `wait` and contention. A contender cannot tell who holds a thin lock, so it
-//! leaves the monitor locked with no owner; the holder *claims* it when its own exit fails.
+//! Generated code takes a free lock, and enters or leaves the lock on top of the lock stack. It looks only at the top two
+//! entries, so recursion that leaves an object's entries apart inflates its lock. So does a thread that goes to sleep in the
+//! object's entry queue, since the release must wake it.
+//!
+//! Every release frees the bits, and wakes at most one thread. That one competes like any other, and inflates the lock again
+//! if others still sleep. Until then, a thread that locks in a loop stays on the fast path.
 
-mod inflated;
 mod lock_stack;
-mod table;
+mod queues;
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::Duration;
 
-pub use inflated::Monitors;
-pub use table::{deflate_idle, for_each_root};
+pub use lock_stack::{LOCK_STACK_CAPACITY, LockStack};
+pub use queues::Waiter;
 
-use self::inflated::Monitor;
-use super::{Interrupted, Thread, ThreadBlock, World};
+use self::queues::Stage;
+use super::{Status, Thread, ThreadBlock, World};
 use crate::heap::layout::{INFLATED, LOCK_MASK, THIN_LOCKED};
 use crate::heap::{Handle, Object};
 
-/// How often a contender looks at a thin lock before it inflates it.
-const THIN_SPINS: u32 = 20;
+const FREE: u8 = 0;
+
+/// How often a contender looks at a lock before it sleeps. Each pause is twice the one before, so that the holder keeps its
+/// cache line for longer and longer.
+const SPINS: u32 = 7;
 
 /// The thread does not hold the lock: an `IllegalMonitorStateException`.
 #[derive(Debug, PartialEq, Eq)]
@@ -41,71 +45,122 @@ pub enum WaitError {
     Interrupted,
 }
 
-fn lock_bits(object: Object) -> u8 {
-    object.flags().load(Acquire) & LOCK_MASK
+fn try_change_bits(object: Object, from: u8, to: u8) -> bool {
+    let change = |flags| (flags & LOCK_MASK == from).then_some(flags & !LOCK_MASK | to);
+    object.flags().fetch_update(AcqRel, Relaxed, change).is_ok()
 }
 
-fn exchange_lock_bits(object: Object, from: u8, to: u8, order: std::sync::atomic::Ordering) -> bool {
-    let flags = object.flags().load(Relaxed);
-    flags & LOCK_MASK == from && object.flags().compare_exchange(flags, flags & !LOCK_MASK | to, order, Relaxed).is_ok()
+/// Returns whether the lock was free, in which case the caller has taken it.
+fn inflate(object: Object) -> bool {
+    object.flags().update(AcqRel, Acquire, |flags| flags & !LOCK_MASK | INFLATED) & LOCK_MASK == FREE
 }
 
 /// `monitorenter`.
-pub fn enter(thread: &mut Thread, object: Handle) {
-    let object = object.get(thread);
-    if lock_bits(object) == INFLATED || !enter_thin(thread, object) {
-        inflate(thread, object).enter(thread);
+pub fn enter(thread: &mut Thread, handle: Handle) {
+    let object = handle.get(thread);
+    if !try_change_bits(object, FREE, THIN_LOCKED) {
+        if thread.lock_stack.contains(object) {
+            return reenter(thread, object);
+        }
+        if !spin(object) {
+            thread.waiter.begin(object, Stage::Entering);
+            contend(thread, handle, Status::Runnable);
+        }
+    }
+    thread.lock_stack.push(handle.get(thread));
+}
+
+fn reenter(thread: &Thread, object: Object) {
+    if !thread.lock_stack.push(object) {
+        inflate(object);
     }
 }
 
-fn enter_thin(thread: &Thread, object: Object) -> bool {
-    let stack = &thread.lock_stack;
-    let entered = !stack.is_full()
-        && (stack.has_on_top(object)
-            || !stack.contains(object)
-                && (0..THIN_SPINS).any(|attempt| {
-                    (0..attempt.min(4)).for_each(|_| std::hint::spin_loop());
-                    exchange_lock_bits(object, 0, THIN_LOCKED, Acquire)
-                }));
-    if entered {
-        stack.push(object);
-    }
-    entered
+fn spin(object: Object) -> bool {
+    (0..SPINS).any(|attempt| {
+        (0..1 << attempt).for_each(|_| std::hint::spin_loop());
+        try_change_bits(object, FREE, THIN_LOCKED)
+    })
 }
 
-/// The object's monitor, claimed if this thread held the thin lock.
-#[inline]
-fn inflate(thread: &Thread, object: Object) -> &'static Monitor {
-    let monitor = table::monitor_of(thread, object);
-    if let entries @ 1.. = thread.lock_stack.remove_all(object) {
-        monitor.take_ownership(thread, entries);
+/// Takes the lock for a thread that has begun as a waiter and is in no queue, sleeping as often as it must.
+#[cold]
+fn contend(thread: &mut Thread, handle: Handle, mut status: Status) {
+    let block = thread.block();
+    let mut has_slept = false;
+    loop {
+        let object = handle.get(thread);
+        let has_lock = spin(object);
+        let mut queues = queues::of(thread, object);
+        if has_lock || try_change_bits(object, FREE, THIN_LOCKED) || inflate(object) {
+            if queues.has_entering(object) {
+                inflate(object);
+            }
+            break;
+        }
+        queues.add_entering(block, has_slept);
+        drop(queues);
+        if std::mem::replace(&mut status, Status::Blocked) != Status::Blocked {
+            thread.set_status(Status::Blocked);
+        }
+        thread.wait_uninterruptibly(|| block.waiter.is_woken());
+        has_slept = true;
     }
-    monitor
-}
-
-/// The monitor of an object that this thread has locked.
-#[inline]
-fn owned_monitor(thread: &Thread, object: Object) -> Result<&'static Monitor, NotOwner> {
-    if lock_bits(object) != INFLATED && !thread.lock_stack.contains(object) {
-        return Err(NotOwner);
+    block.waiter.end();
+    if status != Status::Runnable {
+        thread.set_status(Status::Runnable);
     }
-    Some(inflate(thread, object)).filter(|monitor| monitor.is_owned_by(thread)).ok_or(NotOwner)
 }
 
 /// `monitorexit`. It never reaches a safepoint.
 pub fn exit(thread: &Thread, object: Object) -> Result<(), NotOwner> {
-    match thread.lock_stack.count(object) {
-        0 => owned_monitor(thread, object)?.exit(thread),
-        1 if !exchange_lock_bits(object, THIN_LOCKED, 0, Release) => inflate(thread, object).exit(thread),
-        _ => thread.lock_stack.remove_one(object),
+    if !thread.lock_stack.remove_newest(object) {
+        return Err(NotOwner);
+    }
+    if !thread.lock_stack.contains(object) {
+        release(thread, object);
     }
     Ok(())
 }
 
+fn release(thread: &Thread, object: Object) {
+    if try_change_bits(object, THIN_LOCKED, FREE) {
+        return;
+    }
+    let mut queues = queues::of(thread, object);
+    object.flags().fetch_and(!LOCK_MASK, Release);
+    let successor = queues.wake_first(object);
+    drop(queues);
+    if let Some(parker) = successor {
+        parker.nudge();
+    }
+}
+
 /// `Object.wait`; without a timeout, for ever.
-pub fn wait(thread: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result<(), WaitError> {
-    let monitor = owned_monitor(thread, object.get(thread)).map_err(|NotOwner| WaitError::NotOwner)?;
-    monitor.wait(thread, timeout).map_err(|Interrupted| WaitError::Interrupted)
+pub fn wait(thread: &mut Thread, handle: Handle, timeout: Option<Duration>) -> Result<(), WaitError> {
+    let (block, object) = (thread.block(), handle.get(thread));
+    if !holds_lock(thread, object) {
+        return Err(WaitError::NotOwner);
+    }
+    if thread.take_interrupt() {
+        return Err(WaitError::Interrupted);
+    }
+    let waiting = if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting };
+    let entries = block.lock_stack.remove_all(object);
+    block.waiter.begin(object, Stage::Waiting);
+    thread.set_status(waiting);
+    queues::of(thread, object).add_waiting(block);
+    release(thread, object);
+
+    thread.wait_until(timeout, || block.waiter.is_woken());
+    let notified = block.waiter.is_woken() || queues::of(thread, handle.get(thread)).give_up(block);
+    contend(thread, handle, if notified { Status::Blocked } else { waiting });
+    let object = handle.get(thread);
+    block.lock_stack.push(object);
+    (1..entries).for_each(|_| reenter(thread, object));
+
+    // A thread that used up a notification returns normally, and leaves any interrupt pending, so that neither is lost.
+    if !notified && thread.take_interrupt() { Err(WaitError::Interrupted) } else { Ok(()) }
 }
 
 pub fn notify(thread: &Thread, object: Object) -> Result<(), NotOwner> {
@@ -116,33 +171,30 @@ pub fn notify_all(thread: &Thread, object: Object) -> Result<(), NotOwner> {
     notify_up_to(thread, object, usize::MAX)
 }
 
+/// Wakes nobody, since the lock is still held: the threads move to the entry queue.
 fn notify_up_to(thread: &Thread, object: Object, count: usize) -> Result<(), NotOwner> {
-    // Waiting inflates, so nobody waits on a thin lock.
-    if lock_bits(object) == INFLATED || !thread.lock_stack.contains(object) {
-        owned_monitor(thread, object)?.notify(thread, count);
+    if !holds_lock(thread, object) {
+        return Err(NotOwner);
+    }
+    if let Some(mut queues) = queues::if_ever_used(object) {
+        queues.notify(object, count, |waiter| {
+            inflate(object);
+            thread.set_status_of(waiter, Status::Blocked);
+        });
     }
     Ok(())
 }
 
 pub fn holds_lock(thread: &Thread, object: Object) -> bool {
-    thread.lock_stack.contains(object) || owned_monitor(thread, object).is_ok()
+    thread.lock_stack.contains(object)
 }
 
 /// Gives up every lock that the thread still holds, as it ends.
 pub fn release_all(thread: &Thread) {
-    for object in held_by(thread, thread) {
-        while exit(thread, object).is_ok() {}
+    for object in thread.lock_stack.distinct_objects(thread) {
+        thread.lock_stack.remove_all(object);
+        release(thread, object);
     }
-}
-
-fn held_by<'a>(thread: &ThreadBlock, _objects_stay: &'a impl Sized) -> Vec<Object<'a>> {
-    let mut held: Vec<_> = thread.lock_stack.entries().iter().map(|cell| cell.address()).collect();
-    held.dedup();
-    if thread.monitors.owns_any() {
-        table::for_each(|monitor| held.extend(monitor.is_owned_by(thread).then(|| monitor.object.address())));
-    }
-    // SAFETY: the caller is running or has stopped the world, so nothing moves.
-    held.into_iter().filter_map(|address| unsafe { Object::at(address) }).collect()
 }
 
 /// What keeps a thread from running.
@@ -156,20 +208,22 @@ pub enum Obstacle<'a> {
     Reentering(Object<'a>),
 }
 
-/// The objects whose locks `thread` holds, each once.
-pub fn locked_objects<'a>(world: &'a World, thread: &ThreadBlock) -> Vec<Object<'a>> {
-    held_by(thread, world)
+pub fn obstacle<'a>(_stopped: &'a World, thread: &ThreadBlock) -> Option<Obstacle<'a>> {
+    // SAFETY: nothing moves while the world is borrowed.
+    let object = unsafe { Object::at(thread.waiter.object.address()) }?;
+    Some(match thread.waiter.stage() {
+        Stage::Entering => Obstacle::Entering(object),
+        Stage::Waiting => Obstacle::Waiting(object),
+        Stage::Reentering => Obstacle::Reentering(object),
+    })
+}
+
+/// The objects whose locks `thread` holds, each once, oldest first.
+pub fn locked_objects<'a>(_stopped: &World, thread: &'a ThreadBlock) -> Vec<Object<'a>> {
+    thread.lock_stack.distinct_objects(thread)
 }
 
 /// The thread that holds the object's lock.
 pub fn owner<'a>(world: &'a World, object: Object) -> Option<&'a ThreadBlock> {
-    let monitor = table::find(object);
-    let owns = |thread: &&ThreadBlock| {
-        thread.lock_stack.contains(object) || monitor.is_some_and(|monitor| monitor.is_owned_by(thread))
-    };
-    world.threads().iter().copied().find(owns)
-}
-
-pub fn obstacle<'a>(world: &'a World, thread: &ThreadBlock) -> Option<Obstacle<'a>> {
-    thread.monitors.obstacle(world)
+    world.threads().iter().copied().find(|thread| thread.lock_stack.contains(object))
 }
