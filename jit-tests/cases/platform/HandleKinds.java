@@ -75,6 +75,7 @@ public class HandleKinds {
         System.out.println(small.getAndAdd(both[0], (byte) 1) + " " + small.get(both[0]));
         MethodHandle invoke = LOOKUP.findVirtual(MethodHandle.class, "invoke", methodType(Object.class));
         System.out.println(invoke.invoke(counter));
+        System.out.println(MethodHandles.publicLookup().findConstructor(HandleKinds.class, methodType(void.class)));
 
         attempt(() -> LOOKUP.findVirtual(Base.class, "missing", TEXT));
         attempt(() -> LOOKUP.findStatic(Base.class, "kind", TEXT));

@@ -43,9 +43,6 @@ fn resolve_for(thread: &mut Thread, member: Handle, caller: Option<&'static Clas
         return Err(throw(thread, "java/lang/IllegalArgumentException", "nothing to resolve"));
     };
     let class = class.mirrored_class();
-    if caller.is_some_and(|caller| !resolve::is_accessible(caller, class)) {
-        return Err(throw(thread, "java/lang/IllegalAccessError", class.element_class().java_name()));
-    }
     if method_of(object).is_some() || field_of(object).is_some() {
         return Ok(());
     }

@@ -68,10 +68,6 @@ impl Accessor<'_> {
     }
 }
 
-pub fn is_accessible(from: &Class, class: &Class) -> bool {
-    Accessor::of(from).denial(class).is_none()
-}
-
 pub fn check_class(thread: &mut Thread, from: &Class, class: &Class) -> Result<()> {
     let class = class.element_class();
     let Some(denial) = Accessor::of(from).denial(class).filter(|_| !is_relaxed(thread, from, class)) else {

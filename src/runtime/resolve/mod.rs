@@ -7,7 +7,7 @@ mod lookup;
 mod members;
 mod select;
 
-pub use access::{is_accessible, nest_host};
+pub use access::nest_host;
 pub use dynamic::{call_site, constant, polymorphic};
 pub use lookup::{find_field, find_method, is_signature_polymorphic};
 pub use members::{Reference, field, method};
