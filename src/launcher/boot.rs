@@ -15,11 +15,12 @@ use crate::jdk::release::Release;
 use crate::jdk::{Settings, lifecycle, signals, threads};
 use crate::runtime::loading::{self, BootPath};
 use crate::runtime::{engine, strings};
-use crate::thread::Thread;
+use crate::thread::{Thread, prepare_safepoints};
 use crate::{call_virtual, field, gc, observe};
 
 /// Returns only if there is no thread to run `launch` on. The flags are installed already.
 pub fn run(launch: Launch) -> ExitCode {
+    prepare_safepoints();
     crash::install();
     signals::install();
     match threads::spawn(flags().thread_stack_size(), || run_main_thread(launch)) {

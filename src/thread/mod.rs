@@ -16,5 +16,5 @@ pub use frame::JavaFrame;
 pub use monitor::LOCK_STACK_CAPACITY;
 pub use native_stack::NativeStack;
 pub use park::{Interrupted, Parker};
-pub use safepoint::World;
+pub use safepoint::{World, prepare_safepoints};
 pub use status::{Status, THREAD_FIELDS, ThreadFields};

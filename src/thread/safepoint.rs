@@ -1,9 +1,10 @@
 //! Safepoints. A thread is either *running*, when it may touch objects, or not, when it is blocked or in native code.
 //! To stop the world, a thread raises a flag, arms every thread's poll, and waits until it is the only one running.
 //! A thread sets `running` before it reads the flag, and the stopper does the reverse, so one of them sees the other.
+//! That needs a fence on each side. Where the kernel allows, the stopper runs one on every core, so native calls need none.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, compiler_fence, fence};
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
@@ -13,6 +14,17 @@ use super::{Thread, ThreadBlock};
 /// Every attached thread. Whoever stops the world holds this lock, and stopped threads wait on it.
 static THREADS: Mutex<Vec<&'static ThreadBlock>> = Mutex::new(Vec::new());
 static STOP_WANTED: AtomicBool = AtomicBool::new(false);
+static STOPPER_FENCES: AtomicBool = AtomicBool::new(false);
+
+fn membarrier(command: libc::c_int) -> bool {
+    // SAFETY: the call touches no memory.
+    unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 }
+}
+
+/// Moves the cost of fencing to whoever stops the world. It comes while the process has one thread, when it takes no time.
+pub fn prepare_safepoints() {
+    STOPPER_FENCES.store(membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED), Relaxed);
+}
 
 /// Proof that no other thread is running.
 pub struct World<'a> {
@@ -44,7 +56,12 @@ impl Thread {
 
     #[inline]
     pub fn leave_blocked(&mut self) {
-        self.running.store(true, SeqCst);
+        self.running.store(true, Relaxed);
+        if STOPPER_FENCES.load(Relaxed) {
+            compiler_fence(SeqCst)
+        } else {
+            fence(SeqCst)
+        }
         if STOP_WANTED.load(SeqCst) {
             self.wait_for_world();
         }
@@ -85,6 +102,9 @@ impl Thread {
         let threads = THREADS.lock();
         STOP_WANTED.store(true, SeqCst);
         threads.iter().for_each(|thread| thread.poll_limit.store(usize::MAX, SeqCst));
+        if STOPPER_FENCES.load(Relaxed) {
+            assert!(membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED), "the kernel honours a registration");
+        }
         for thread in threads.iter() {
             let mut attempts = 0u32;
             while thread.running.load(SeqCst) {

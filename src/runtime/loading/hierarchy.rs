@@ -1,6 +1,7 @@
 //! A new class's supertypes: loading them, the rules that they impose (JVMS 5.3.5), and the tables for subtype checks.
 
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 
 use smallvec::SmallVec;
 
@@ -18,8 +19,8 @@ const INCOMPATIBLE: &str = "java/lang/IncompatibleClassChangeError";
 type Name = SmallVec<[u8; 96]>;
 
 thread_local! {
-    /// The classes whose supertypes this thread is loading.
-    static UNFINISHED: RefCell<Vec<(&'static Loader, Name)>> = const { RefCell::new(Vec::new()) };
+    /// The classes whose supertypes this thread is loading. It has no destructor, since native code may call Java from one.
+    static UNFINISHED: RefCell<ManuallyDrop<Vec<(&'static Loader, Name)>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 pub struct Supertypes {
@@ -121,7 +122,12 @@ fn load_supertype(thread: &mut Thread, loader: &'static Loader, of: &[u8], name:
     }
     UNFINISHED.with_borrow_mut(|unfinished| unfinished.push(entry));
     let supertype = super::load(thread, loader, name);
-    UNFINISHED.with_borrow_mut(Vec::pop);
+    UNFINISHED.with_borrow_mut(|unfinished| {
+        unfinished.pop();
+        if unfinished.is_empty() {
+            unfinished.shrink_to_fit();
+        }
+    });
     supertype
 }
 
