@@ -22,6 +22,8 @@ pub mod templates;
 
 pub mod interpreter;
 
+pub mod jit;
+
 pub mod runtime;
 
 pub mod observe;

@@ -152,6 +152,11 @@ impl Assembler {
         }
     }
 
+    /// Replaces the four-byte immediate of the instruction that ends at `end`.
+    pub fn set_immediate(&mut self, end: u32, value: i32) {
+        self.code[end as usize - 4..end as usize].copy_from_slice(&value.to_le_bytes());
+    }
+
     /// The finished code, for the address `base`. Call it once.
     pub fn link(&mut self, base: u32) -> &[u8] {
         fn word(code: &mut [u8], offset: u32) -> &mut [u8; 4] {

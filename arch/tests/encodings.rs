@@ -5,7 +5,7 @@ use bromo_arch::*;
 fn listing(emit: impl FnOnce(&mut Assembler)) -> Vec<String> {
     let mut asm = Assembler::default();
     emit(&mut asm);
-    disassemble(asm.link(0x1000), 0x1000, |_| None).into_iter().map(|(_, text)| text).collect()
+    disassemble(asm.link(0x1000), 0x1000, &[], |_| None).into_iter().map(|(_, text)| text).collect()
 }
 
 #[test]

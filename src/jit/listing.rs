@@ -21,7 +21,8 @@ pub struct Note {
 
 /// Names for the stubs, and for what the instructions link to or have seen.
 fn names(compiled: &CompiledMethod) -> FxHashMap<u64, String> {
-    let mut names: Vec<(u32, String)> = stubs::get().names().map(|(address, name)| (address, format!("<{name}>"))).into();
+    let mut names: Vec<(u32, String)> =
+        stubs::get().names().map(|(address, name)| (address, format!("<{name}>"))).into();
     for scope in &compiled.scopes {
         let code = scope.code;
         names.push((short_address(code.method), format!("<{}>", code.method.short_name())));
@@ -30,7 +31,9 @@ fn names(compiled: &CompiledMethod) -> FxHashMap<u64, String> {
             names.extend([code.linked(index), seen].into_iter().flatten().filter_map(|linked| match linked {
                 Linked::Class(class) => Some((short_address(class), format!("<{}>", class.java_name()))),
                 Linked::Method(method) => Some((short_address(method), format!("<{}>", method.short_name()))),
-                Linked::Field(field) => Some((short_address(&field.class().mirror), format!("<{}.class>", field.class().java_name()))),
+                Linked::Field(field) => {
+                    Some((short_address(&field.class().mirror), format!("<{}.class>", field.class().java_name())))
+                }
                 Linked::Root(root) => Some((short_address(root), "<constant>".to_owned())),
                 Linked::Site(site) => Some((short_address(site), "<appendix>".to_owned())),
                 Linked::Nothing | Linked::Path(_) => None,
@@ -39,7 +42,10 @@ fn names(compiled: &CompiledMethod) -> FxHashMap<u64, String> {
     }
     for call in compiled.relocations.iter().filter(|relocation| relocation.kind == RelocationKind::PatchableCall) {
         let target = code_cache::call_target(compiled.code.start + call.offset + 4);
-        names.extend(code_cache::find(Address(target as usize)).map(|callee| (target, format!("<code of {}>", callee.method().short_name()))));
+        names.extend(
+            code_cache::find(Address(target as usize))
+                .map(|callee| (target, format!("<code of {}>", callee.method().short_name()))),
+        );
     }
     let offsets = compiled.code.clone().map(|address| (address, format!("+{:#x}", address - compiled.code.start)));
     names.into_iter().chain(offsets).map(|(address, name)| (address.into(), name)).collect()
@@ -68,17 +74,23 @@ fn describe(code: &MethodCode, index: usize) -> String {
 pub fn listing(compiled: &CompiledMethod, notes: &[Note]) -> String {
     let (method, code) = (compiled.method(), compiled.code.clone());
     let (name, descriptor) = (method.short_name(), modified_utf8::to_string(method.descriptor()));
-    let mut text = format!("Compiled method {name}{descriptor}, frame of {} bytes, at {:#x}\n", compiled.frame_size, code.start);
+    let mut text =
+        format!("Compiled method {name}{descriptor}, frame of {} bytes, at {:#x}\n", compiled.frame_size, code.start);
     let (names, mut notes) = (names(compiled), notes.iter().peekable());
     // A jump table is data between instructions.
     let table_entries = compiled.relocations.iter().filter(|relocation| relocation.kind == RelocationKind::Internal);
     let data: Vec<u32> = table_entries.map(|entry| entry.offset).collect();
-    for (address, instruction) in disassemble(code_cache::bytes(code.clone()), code.start.into(), &data, move |address| names.get(&address).cloned()) {
+    for (address, instruction) in
+        disassemble(code_cache::bytes(code.clone()), code.start.into(), &data, move |address| {
+            names.get(&address).cloned()
+        })
+    {
         let offset = address as u32 - code.start;
         while let Some(note) = notes.next_if(|note| note.offset <= offset) {
             let line = note.instruction.map_or("out of line".to_owned(), |(scope, index)| {
                 let inlined = &compiled.scopes[usize::from(scope)];
-                let within = inlined.caller.map_or(String::new(), |_| format!("[{}] ", inlined.code.method.short_name()));
+                let within =
+                    inlined.caller.map_or(String::new(), |_| format!("[{}] ", inlined.code.method.short_name()));
                 within + &describe(inlined.code, index)
             });
             _ = writeln!(text, "  ; {line}");

@@ -27,6 +27,8 @@ pub struct CompiledMethod {
     pub relocations: Box<[Relocation]>,
     /// Set when the method has other code. Calls and loops then leave this code at their next poll.
     pub is_obsolete: AtomicBool,
+    /// Set once on-stack replacement has entered it.
+    pub was_entered_in_loop: AtomicBool,
     /// How often the runtime has run instructions that were linked only after compilation.
     pub late_executions: AtomicU32,
 }

@@ -37,6 +37,22 @@ pub struct Stubs {
     pub(super) profile_receiver: u32,
 }
 
+impl Stubs {
+    /// The stubs that compiled code goes to, for listings.
+    pub fn names(&self) -> [(u32, &'static str); 8] {
+        [
+            (ENTER, "enter"),
+            (self.execute, "execute"),
+            (self.poll, "poll"),
+            (self.unlinked_call, "unlinked call"),
+            (self.native, "native"),
+            (self.subtype, "subtype"),
+            (self.secondary_subtype, "secondary subtype"),
+            (self.profile_receiver, "profile receiver"),
+        ]
+    }
+}
+
 /// The interpreter's program counter: the address of an instruction's first word.
 pub const PROGRAM_COUNTER: Reg = RBX;
 

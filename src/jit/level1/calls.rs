@@ -25,12 +25,15 @@ pub(super) struct GuardFailure {
 
 impl Compiler {
     pub(super) fn call(&mut self, context: &Context, index: usize, kind: CallKind) {
-        let Some((target, guard)) = self.expected_target(context, index) else { return self.general_call(context, index, kind) };
+        let Some((target, guard)) = self.expected_target(context, index) else {
+            return self.general_call(context, index, kind);
+        };
         let inlined = self.inlinable(context, index, target);
         if inlined.is_none() && matches!(guard, Guard::Method(_)) {
             return self.general_call(context, index, kind);
         }
-        let failure = self.check_receiver(context, index, kind, target, guard).map(|label| (label, self.registers.state));
+        let failure =
+            self.check_receiver(context, index, kind, target, guard).map(|label| (label, self.registers.state));
         match inlined {
             Some(callee) => self.inline(context, index, callee),
             None => self.direct_call(context, index, target),
@@ -43,12 +46,23 @@ impl Compiler {
     }
 
     fn receiver(&mut self, context: &Context, index: usize, kind: CallKind) -> Option<Reg> {
-        let operand = *context.code.inputs(&context.code.instructions[index]).first().filter(|_| Templates::has_receiver(kind))?;
+        let operand = *context
+            .code
+            .inputs(&context.code.instructions[index])
+            .first()
+            .filter(|_| Templates::has_receiver(kind))?;
         Some(self.registers.load(&mut self.asm, operand.kind(), context.base + operand.slot()?))
     }
 
     /// Checks the receiver for null, and that it selects `target`. Returns where the code goes if it doesn't.
-    fn check_receiver(&mut self, context: &Context, index: usize, kind: CallKind, target: &Method, guard: Guard) -> Option<Label> {
+    fn check_receiver(
+        &mut self,
+        context: &Context,
+        index: usize,
+        kind: CallKind,
+        target: &Method,
+        guard: Guard,
+    ) -> Option<Label> {
         let receiver = self.receiver(context, index, kind)?;
         let (start, may_be_null) = (self.asm.position(), !self.registers.state.non_null.contains(receiver));
         let mut templates = self.templates();
@@ -135,7 +149,8 @@ impl Compiler {
 
     /// Saves what is in the registers that the call overwrites, and puts the arguments in place.
     fn pass_arguments(&mut self, context: &Context, index: usize, overwritten: RegSet) {
-        let (arguments, dead) = (context.code.inputs(&context.code.instructions[index]), self.dead_across(context, index));
+        let (arguments, dead) =
+            (context.code.inputs(&context.code.instructions[index]), self.dead_across(context, index));
         self.registers.flush(&mut self.asm, overwritten.minus(dead));
         for (position, &argument) in arguments.iter().enumerate() {
             self.moves.push(Move { to: outgoing_argument(position), from: self.locate(context, argument) });

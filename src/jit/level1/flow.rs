@@ -49,7 +49,8 @@ impl Compiler {
     pub(super) fn body(&mut self, context: &Context) {
         let mut falls_in = true;
         for (number, block) in context.code.blocks.iter().enumerate() {
-            let is_handler = context.code.instructions.get(block.start as usize).is_some_and(|first| first.op == Op::Catch);
+            let is_handler =
+                context.code.instructions.get(block.start as usize).is_some_and(|first| first.op == Op::Catch);
             if context.scope == 0 {
                 self.leave_loops_before(number);
             }
@@ -100,8 +101,10 @@ impl Compiler {
             state.release(state.holding(|slot| !is_live(slot)));
             // What the loop changes may well be changed on the other ways here, which then need not store it.
             let in_loop = &self.registers.preferred;
-            let changing = state.occupied.and(in_loop.dirty).iter().filter(|&reg| state.slot_in(reg) == in_loop.slot_in(reg));
-            (state.dirty, state.non_null) = (changing.fold(state.dirty, |dirty, reg| dirty.with(reg)), Default::default());
+            let changing =
+                state.occupied.and(in_loop.dirty).iter().filter(|&reg| state.slot_in(reg) == in_loop.slot_in(reg));
+            (state.dirty, state.non_null) =
+                (changing.fold(state.dirty, |dirty, reg| dirty.with(reg)), Default::default());
             return self.joins[join].insert((self.asm.label(), state)).0;
         };
         self.conform(&state, is_live);
@@ -113,14 +116,17 @@ impl Compiler {
         let mut unsaved = self.registers.state.dirty;
         for reg in target.occupied.iter() {
             let from = self.registers.locate(target.slot_in(reg));
-            if let Value::Reg(current) = from && target.dirty.contains(reg) {
+            if let Value::Reg(current) = from
+                && target.dirty.contains(reg)
+            {
                 unsaved = unsaved.without(current);
             }
             if from != Value::Reg(reg) {
                 self.moves.push(Move { to: reg.into(), from });
             }
         }
-        let stores = unsaved.iter().map(|reg| (reg, self.registers.state.slot_in(reg))).filter(|&(_, slot)| is_live(slot));
+        let stores =
+            unsaved.iter().map(|reg| (reg, self.registers.state.slot_in(reg))).filter(|&(_, slot)| is_live(slot));
         self.moves.extend(stores.map(|(reg, slot)| Move { to: in_frame(slot).into(), from: reg.into() }));
     }
 
@@ -148,7 +154,8 @@ impl Compiler {
             self.polls.push(self.asm.position());
             self.asm.call(stubs::get().poll);
             let header = context.code.blocks[block].start;
-            let entrance = self.entrances.iter().rfind(|entrance| entrance.offset == self.asm.position_of(label).unwrap_or(0));
+            let entrance =
+                self.entrances.iter().rfind(|entrance| entrance.offset == self.asm.position_of(label).unwrap_or(0));
             let residents = entrance.expect("a loop header is an entrance").residents;
             self.add_call_site(Compiler::site(context, header as usize, SiteKind::Before, residents));
         }
@@ -158,7 +165,9 @@ impl Compiler {
     pub(super) fn branch(&mut self, context: &Context, index: usize, test: Test) {
         let instruction = &context.code.instructions[index];
         let (operands, block) = (context.code.inputs(instruction), instruction.detail as usize);
-        let Value::Reg(left) = self.input(context, index, operands[0], false) else { unreachable!("a test starts with a slot") };
+        let Value::Reg(left) = self.input(context, index, operands[0], false) else {
+            unreachable!("a test starts with a slot")
+        };
         let right = self.input(context, index, operands[1], true);
         let holds: Cc = self.templates().compare(test, left, right);
         if Compiler::is_backward(context, index, block) {

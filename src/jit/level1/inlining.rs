@@ -41,7 +41,8 @@ impl Compiler {
         };
         // Code must not outlive a class that it mentions.
         let arena = self.scopes[0].code.method.class().arena;
-        let class = profile.first.get().filter(|class| class.arena.is_permanent() || std::ptr::eq(class.arena, arena))?;
+        let class =
+            profile.first.get().filter(|class| class.arena.is_permanent() || std::ptr::eq(class.arena, arena))?;
         let (target, is_virtual) = (select(class)?, link.variant == Variant::Virtual);
         if is_virtual && profile.second.get().and_then(select) == Some(target) {
             return Some((target, Guard::Method(link.words[0])));
@@ -53,7 +54,8 @@ impl Compiler {
 
     pub(super) fn inlinable(&self, context: &Context, index: usize, target: &Method) -> Option<&'static MethodCode> {
         let (callee, flags) = (target.code()?, flags());
-        let largest = if target.flags.contains(MethodFlags::FORCE_INLINE) { LARGEST_FORCED } else { flags.max_inline_size };
+        let largest =
+            if target.flags.contains(MethodFlags::FORCE_INLINE) { LARGEST_FORCED } else { flags.max_inline_size };
         if !flags.inline || callee.bytecode_length > largest || target.flags.contains(MethodFlags::DONT_INLINE) {
             return None;
         }
@@ -74,14 +76,19 @@ impl Compiler {
 
     /// Whether the call would vanish, as far as can be told from its callee's own calls.
     pub(super) fn would_inline_a_leaf(&self, context: &Context, index: usize) -> bool {
-        let callee = self.expected_target(context, index).and_then(|(target, _)| self.inlinable(context, index, target));
+        let callee =
+            self.expected_target(context, index).and_then(|(target, _)| self.inlinable(context, index, target));
         callee.is_some_and(|callee| {
             let is_small = |index: usize| match callee.linked(index) {
-                Some(Linked::Method(method)) => method.code().is_some_and(|code| (1..=flags().max_inline_size).contains(&code.bytecode_length)),
+                Some(Linked::Method(method)) => {
+                    method.code().is_some_and(|code| (1..=flags().max_inline_size).contains(&code.bytecode_length))
+                }
                 other => other.is_none(),
             };
             let mut instructions = callee.view().instructions.iter().enumerate();
-            instructions.all(|(index, instruction)| !matches!(instruction.op, Op::Call(..) | Op::CallNative(_)) || is_small(index))
+            instructions.all(|(index, instruction)| {
+                !matches!(instruction.op, Op::Call(..) | Op::CallNative(_)) || is_small(index)
+            })
         })
     }
 
@@ -98,7 +105,11 @@ impl Compiler {
             }
         }
         let live = caller.liveness.across(index).slots;
-        self.registers.state.release(self.registers.state.holding(|slot| (caller.base..base).contains(&slot) && !live.contains(slot - caller.base)));
+        self.registers.state.release(
+            self.registers
+                .state
+                .holding(|slot| (caller.base..base).contains(&slot) && !live.contains(slot - caller.base)),
+        );
 
         self.body(&context);
         let ends_in_return = matches!(context.code.instructions.last().map(|last| last.op), Some(Op::Return(_)));
@@ -132,7 +143,8 @@ impl Compiler {
             }
             None => self.registers.state.release(own),
         }
-        let (exit, is_last) = (context.first_join + context.code.blocks.len(), index + 1 == context.code.instructions.len());
+        let (exit, is_last) =
+            (context.first_join + context.code.blocks.len(), index + 1 == context.code.instructions.len());
         if !is_last || self.joins[exit].is_some() {
             let label = self.edge_to_join(exit, |_| true);
             self.asm.parallel_move(&mut self.moves, RDX);

@@ -26,7 +26,9 @@ impl Compiler {
         }
         self.registers.pinned = RegSet::EMPTY;
         match instruction.op {
-            Op::Move(_) => self.copy(context, index, context.code.inputs(instruction)[0], context.base + instruction.result),
+            Op::Move(_) => {
+                self.copy(context, index, context.code.inputs(instruction)[0], context.base + instruction.result)
+            }
             Op::Literal(kind) => {
                 let result = self.result_register(kind, context.base + instruction.result, RegSet::EMPTY);
                 self.templates().literal(result, context.code.literal(instruction));
@@ -111,16 +113,29 @@ impl Compiler {
         let dying = self.dying(context, index, operands);
         let defined = instruction.defined().map(|(kind, slot)| (kind, context.base + slot));
         // The first input's register is the one that a two-address instruction can reuse for free.
-        let reusable = if let Value::Reg(first) = inputs[0] && dying.contains(first) { RegSet::EMPTY.with(first) } else { dying };
+        let reusable = if let Value::Reg(first) = inputs[0]
+            && dying.contains(first)
+        {
+            RegSet::EMPTY.with(first)
+        } else {
+            dying
+        };
         let result = defined.map_or(RAX, |(kind, slot)| self.result_register(kind, slot, reusable));
 
         let start = self.asm.position();
         let mut templates = self.templates();
         templates.emit(op, &link, result, &inputs);
         let slow_path = templates.slow_path;
-        let object = if let Value::Reg(object) = inputs[0] && faults_on_null(op) { Some(object) } else { None };
+        let object = if let Value::Reg(object) = inputs[0]
+            && faults_on_null(op)
+        {
+            Some(object)
+        } else {
+            None
+        };
         let is_unsafe_access = matches!(op, Op::Load(..) | Op::Store(..) | Op::GetAndAdd(_));
-        let may_fault = is_unsafe_access || object.is_some_and(|object| !self.registers.state.non_null.contains(object));
+        let may_fault =
+            is_unsafe_access || object.is_some_and(|object| !self.registers.state.non_null.contains(object));
         self.add_sites(context, index, may_fault.then_some(start), slow_path, result);
 
         if let Some(object) = object {
@@ -137,7 +152,14 @@ impl Compiler {
 
     /// Adds the sites of a template that was just emitted, which may fault from `fault_start` on.
     #[inline]
-    pub(super) fn add_sites(&mut self, context: &Context, index: usize, fault_start: Option<u32>, slow_path: Option<Label>, result: Reg) {
+    pub(super) fn add_sites(
+        &mut self,
+        context: &Context,
+        index: usize,
+        fault_start: Option<u32>,
+        slow_path: Option<Label>,
+        result: Reg,
+    ) {
         if fault_start.is_none() && slow_path.is_none() {
             return;
         }

@@ -69,15 +69,19 @@ impl Compiler {
         self.loops.usage.resize(self.loops.usage.len().max(code.slot_count), Usage::default());
         let (mut calls, mut iterations, mut inner_end) = (None::<u64>, 0, 0);
         let limit = code.blocks[header].start as usize + MOST_SURVEYED;
-        for number in (header..code.blocks[header].loop_end as usize).take_while(|&number| (code.blocks[number].start as usize) < limit) {
+        for number in (header..code.blocks[header].loop_end as usize)
+            .take_while(|&number| (code.blocks[number].start as usize) < limit)
+        {
             if number > header {
                 inner_end = inner_end.max(code.blocks[number].loop_end as usize);
             }
             let weight = if number < inner_end { INNER_WEIGHT } else { 1 };
             for index in code.blocks[number].indices() {
                 let instruction = &code.instructions[index];
-                let reads = code.inputs(instruction).iter().filter_map(|input| Some((input.kind(), input.slot()?, false)));
-                for (kind, slot, is_write) in reads.chain(instruction.defined().map(|(kind, slot)| (kind, slot, true))) {
+                let reads =
+                    code.inputs(instruction).iter().filter_map(|input| Some((input.kind(), input.slot()?, false)));
+                for (kind, slot, is_write) in reads.chain(instruction.defined().map(|(kind, slot)| (kind, slot, true)))
+                {
                     if live.contains(slot) {
                         self.loops.note(slot, kind, weight, is_write);
                     }
@@ -104,7 +108,8 @@ impl Compiler {
         let mut state = State::default();
         for kind in [Kind::Int, Kind::Double].into_iter().filter(|_| !mostly_calls) {
             let class = allocatable_for(kind);
-            let of_class = used.iter().copied().filter(|&slot| usage[usize::from(slot)].is_floating == kind.is_floating());
+            let of_class =
+                used.iter().copied().filter(|&slot| usage[usize::from(slot)].is_floating == kind.is_floating());
             let chosen = of_class.take(class.size() - TEMPORARIES);
             let current = |slot: Slot| self.registers.find(slot).filter(|&reg| class.contains(reg));
             let mut taken = chosen.clone().filter_map(current).fold(RegSet::EMPTY, RegSet::with);

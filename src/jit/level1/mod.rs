@@ -12,6 +12,7 @@ mod instructions;
 mod loops;
 mod registers;
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use bromo_arch::{Assembler, Label, Move, RAX, Reg, Size, Value};
@@ -24,7 +25,7 @@ use crate::templates::registers::{incoming_argument, slot};
 use crate::templates::{Templates, stubs};
 use crate::thread::frame;
 
-/// The prologue comes before the frame's size is known, so inlining may add only this much to it.
+/// The prologue checks for the interpreter's frame, and the thread's reserve covers this many slots more.
 const INLINING_SLOTS: usize = 64;
 
 /// Compiles methods one after another, reusing its buffers.
@@ -96,6 +97,7 @@ impl Compiler {
             polls: self.polls[..].into(),
             relocations,
             is_obsolete: AtomicBool::new(false),
+            was_entered_in_loop: AtomicBool::new(false),
             late_executions: AtomicU32::new(0),
         })
     }
@@ -139,12 +141,14 @@ impl Compiler {
 
     /// Returns where the frame's size is to be filled in.
     fn prologue(&mut self, context: &Context) -> u32 {
-        let bound = frame::frame_size(context.code.slot_count + INLINING_SLOTS, 0);
-        self.templates().check_stack(Value::Imm(bound as i32));
+        let interpreted_size = context.method.method.execution.frame_size.load(Relaxed);
+        self.templates().check_stack(Value::Imm(interpreted_size as i32));
         self.polls.push(self.asm.position());
         self.templates().build_frame(Value::Imm(i32::MAX));
         let frame_size_at = self.asm.position();
-        for parameter in (0..context.code.parameters.len() as Slot).filter(|&slot| context.liveness.at_block(0).slots.contains(slot)) {
+        for parameter in
+            (0..context.code.parameters.len() as Slot).filter(|&slot| context.liveness.at_block(0).slots.contains(slot))
+        {
             match incoming_argument(parameter.into()) {
                 Value::Reg(reg) => self.registers.bind(reg, parameter, true),
                 on_stack => {

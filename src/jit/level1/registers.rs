@@ -82,7 +82,8 @@ impl Registers {
 
     #[inline]
     pub fn find(&self, slot: Slot) -> Option<Reg> {
-        Some(self.last_register[usize::from(slot)]).filter(|&reg| self.state.occupied.contains(reg) && self.state.slot_in(reg) == slot)
+        Some(self.last_register[usize::from(slot)])
+            .filter(|&reg| self.state.occupied.contains(reg) && self.state.slot_in(reg) == slot)
     }
 
     /// Where the slot's value is.

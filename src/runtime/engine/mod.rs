@@ -6,13 +6,15 @@ mod execute;
 mod faults;
 mod leaves;
 mod link;
+mod report;
 mod tiering;
 mod traps;
 mod unwind;
 
+pub use report::compilation_time;
 use smallvec::SmallVec;
-pub use tiering::{compilation_time, print_statistics};
 
+use crate::events::{self, Event};
 use crate::flags::flags;
 use crate::gc;
 use crate::memory::{Address, MapError};
@@ -28,6 +30,9 @@ pub fn start() -> std::result::Result<(), MapError> {
     stubs::generate();
     faults::install_handler();
     gc::before_unloading(eviction::forget_dead_arenas);
+    if flags().ci_time {
+        events::subscribe(|event| matches!(event, Event::Exiting).then(report::print_totals).unwrap_or_default());
+    }
     Ok(())
 }
 

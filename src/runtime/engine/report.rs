@@ -41,7 +41,11 @@ fn print_line(compiled: &CompiledMethod, loop_bci: Option<u16>) {
     let place = loop_bci.map_or(String::new(), |bci| format!(" @ {bci}"));
     let size = if is_native { "native".to_owned() } else { format!("{} bytes", code.bytecode_length) };
     let milliseconds = events::uptime().as_millis();
-    print(&format!("{milliseconds:7} {:4} {attributes} 1       {}{place} ({size})\n", compiled.id, method.short_name()));
+    print(&format!(
+        "{milliseconds:7} {:4} {attributes} 1       {}{place} ({size})\n",
+        compiled.id,
+        method.short_name()
+    ));
 }
 
 pub(super) fn compiled(compiled: &CompiledMethod, bytecode_length: u32, time: Duration, notes: Option<&[Note]>) {

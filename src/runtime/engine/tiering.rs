@@ -1,8 +1,8 @@
 //! When methods are compiled. Level 1 is fast enough to run on the thread that wants the code.
 
 use std::cell::RefCell;
-use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::time::Instant;
 
 use bromo_arch::Cc;
@@ -33,11 +33,17 @@ pub(super) fn on_entry(thread: &mut Thread, code: &'static MethodCode) {
 }
 
 /// The code in which an interpreted frame at a loop header should go on, if any.
-pub(super) fn code_for_loop(thread: &mut Thread, code: &'static MethodCode, header: usize) -> Option<&'static CompiledMethod> {
+pub(super) fn code_for_loop(
+    thread: &mut Thread,
+    code: &'static MethodCode,
+    header: usize,
+) -> Option<&'static CompiledMethod> {
     if !flags().compiles() {
         return None;
     }
-    if code.method.compiled().is_none() && code.iterations.fetch_add(ITERATION_BATCH, Relaxed) >= flags().back_edge_threshold {
+    if code.method.compiled().is_none()
+        && code.iterations.fetch_add(ITERATION_BATCH, Relaxed) >= flags().back_edge_threshold
+    {
         code.iterations.store(0, Relaxed);
         compile(thread, code);
     }
