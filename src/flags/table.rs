@@ -143,9 +143,9 @@ flag_table! {
         MaxInlineSize => max_inline_size: u32 = 35;
     }
     "Runtime" {
-        /// Verify the classes of the boot class loader.
+        /// Verify the classes of the boot class loader, and the JDK's other classes.
         BytecodeVerificationLocal => bytecode_verification_local: bool = false;
-        /// Verify the classes of all other class loaders.
+        /// Verify all other classes.
         BytecodeVerificationRemote => bytecode_verification_remote: bool = true;
         /// Say what was null in the message of a `NullPointerException`.
         ShowCodeDetailsInExceptionMessages => show_code_details_in_exception_messages: bool = true;

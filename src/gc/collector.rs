@@ -89,10 +89,12 @@ pub fn make_room_for_metadata(thread: &mut Thread, size: usize) -> bool {
     let limit = flags().max_metaspace_size.unwrap_or(usize::MAX).min(METASPACE_LIMIT);
     let threshold = METASPACE_THRESHOLD.load(Relaxed).max(flags().metaspace_size.unwrap_or(DEFAULT_METASPACE_SIZE));
     let needed = || metaspace::used() + size;
-    needed() <= threshold.min(limit)
+    // Unless the user set the threshold, what no collection could free does not count toward it.
+    let counted = || if flags().metaspace_size.is_some() { needed() } else { metaspace::unloadable() + size };
+    counted() <= threshold && needed() <= limit
         || [Cause::MetadataThreshold, Cause::MetadataExhausted].into_iter().any(|cause| {
             collect(thread, cause);
-            METASPACE_THRESHOLD.store(2 * needed(), Relaxed);
+            METASPACE_THRESHOLD.store(2 * counted(), Relaxed);
             needed() <= limit
         })
 }

@@ -39,6 +39,7 @@ struct Space {
     top: usize,
     end: usize,
     next_size: usize,
+    is_permanent: bool,
     /// Each chunk starts with the address and size of the one before it.
     last_chunk: [u32; 2],
 }
@@ -53,7 +54,7 @@ impl Space {
         let header = size_of_val(&self.last_chunk).next_multiple_of(layout.align());
         let size = (header + layout.size()).next_power_of_two().max(self.next_size);
         self.next_size = (self.next_size * 2).min(LARGEST_REGULAR_CHUNK);
-        let chunk = take_chunk(size);
+        let chunk = take_chunk(size, self.is_permanent);
         // SAFETY: the chunk is ours, and aligned.
         unsafe { chunk.pointer::<[u32; 2]>().write(self.last_chunk) };
         self.last_chunk = [chunk.0 as u32, size as u32];
@@ -66,7 +67,8 @@ impl Space {
 
 impl Arena {
     pub fn new(permanent: bool) -> &'static Arena {
-        let mut space = Space { top: 0, end: 0, next_size: SMALLEST_CHUNK, last_chunk: [0; 2] };
+        let mut space =
+            Space { top: 0, end: 0, next_size: SMALLEST_CHUNK, is_permanent: permanent, last_chunk: [0; 2] };
         let place = space.allocate(Layout::new::<Arena>());
         let arena = Arena {
             space: Mutex::new(space),

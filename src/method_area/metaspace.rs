@@ -4,23 +4,32 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
-use crate::memory::{self, Address, KB, METASPACE, MapError, PAGE_SIZE};
+use crate::memory::{self, Address, KB, MB, METASPACE, MapError, PAGE_SIZE};
 
 pub(super) const SMALLEST_CHUNK: usize = KB;
+/// A small program stays within this much, and touches no more than it uses.
+const SMALL_PAGES: usize = 4 * MB;
 
 struct Chunks {
     top: usize,
     in_use: usize,
+    permanent: usize,
     /// Free chunks, by the logarithm of their size.
     free: [Vec<Address>; 32],
 }
 
-static CHUNKS: Mutex<Chunks> = Mutex::new(Chunks { top: METASPACE.start, in_use: 0, free: [const { Vec::new() }; 32] });
+static CHUNKS: Mutex<Chunks> =
+    Mutex::new(Chunks { top: METASPACE.start, in_use: 0, permanent: 0, free: [const { Vec::new() }; 32] });
 
 /// Reserves the range. Later calls do nothing.
 pub fn reserve() -> Result<(), &'static MapError> {
     static RESERVED: OnceLock<Result<Address, MapError>> = OnceLock::new();
-    RESERVED.get_or_init(|| memory::reserve_at("metaspace", METASPACE.start, METASPACE.len())).as_ref().map(drop)
+    let reserve = || {
+        let start = memory::reserve_at("metaspace", METASPACE.start, METASPACE.len())?;
+        memory::prefer_huge_pages(start + SMALL_PAGES, METASPACE.len() - SMALL_PAGES);
+        Ok(start)
+    };
+    RESERVED.get_or_init(reserve).as_ref().map(drop)
 }
 
 /// The bytes that arenas hold. Whoever defines a class compares this with the limits first, so that no later
@@ -29,13 +38,20 @@ pub fn used() -> usize {
     CHUNKS.lock().in_use
 }
 
+/// The bytes that arenas hold which could be unloaded.
+pub fn unloadable() -> usize {
+    let chunks = CHUNKS.lock();
+    chunks.in_use - chunks.permanent
+}
+
 /// The bytes that have ever been handed out.
 pub fn committed() -> usize {
     CHUNKS.lock().top - METASPACE.start
 }
 
-pub(super) fn take_chunk(size: usize) -> Address {
+pub(super) fn take_chunk(size: usize, is_permanent: bool) -> Address {
     let mut chunks = CHUNKS.lock();
+    chunks.permanent += if is_permanent { size } else { 0 };
     chunks.in_use += size;
     chunks.free[size.ilog2() as usize].pop().unwrap_or_else(|| {
         let start = chunks.top.next_multiple_of(size.min(PAGE_SIZE));

@@ -3,7 +3,7 @@
 
 use super::exceptions::{throw, throw_stack_overflow};
 use super::initialization::advance_to_linked;
-use super::loading::{can_override, constraints};
+use super::loading::{can_override, constraints, in_library};
 use super::{resolve, verification};
 use crate::classfile::AccessFlags;
 use crate::flags::flags;
@@ -37,6 +37,7 @@ fn needs_verification(class: &Class) -> bool {
         LoaderKind::Boot => flags().bytecode_verification_local && !class.is_hidden(),
         // Its accessors break the rules on purpose.
         LoaderKind::Reflection => false,
+        _ if in_library(class.file).is_some() => flags().bytecode_verification_local,
         _ => flags().bytecode_verification_remote,
     }
 }

@@ -19,6 +19,7 @@ use crate::runtime::{known, modules, strings};
 use crate::thread::{Result, Thread};
 
 const JAVA_BASE: &[u8] = b"java.base";
+const IMAGE_URL: &str = "jrt:/";
 const MIRROR_CLASS: &str = "java/lang/Class";
 
 /// Where the boot loader looks.
@@ -65,6 +66,15 @@ pub fn library_version() -> u16 {
 pub fn in_library(bytes: &[u8]) -> Option<&'static [u8]> {
     let start = (bytes.as_ptr() as usize).checked_sub(CLASS_LIBRARY)?;
     library().mapping.get(start..start + bytes.len())
+}
+
+/// The image's copy of a class of the JDK that the platform or application loader has read from there.
+pub fn original(loader: &Loader, name: &[u8], bytes: &[u8]) -> Option<&'static [u8]> {
+    let module = loader.packages.get(package_name(name))?.module();
+    if !loader.kind.is_built_in() || !module.location.get()?.starts_with(IMAGE_URL.as_bytes()) {
+        return None;
+    }
+    in_library(&library().image.find_class_in(module.name, name).ok()??).filter(|&original| original == bytes)
 }
 
 /// Reserves the metaspace, opens the class library and loads the first classes. It needs the heap, and runs no Java code.
@@ -149,7 +159,7 @@ pub fn load(thread: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> 
 
     let package = loader.package(package_name(name), module.unwrap_or(loader.unnamed_module));
     let is_trusted = origin.is_none();
-    let source = origin.unwrap_or_else(|| ["jrt:/", &to_string(package.module().name)].concat());
+    let source = origin.unwrap_or_else(|| [IMAGE_URL, &to_string(package.module().name)].concat());
     let definition = Definition { name: Some(name), bytes: &bytes, source: Some(&source), ..Definition::default() };
     let file = parse(thread, loader, &definition, is_trusted)?;
     let (Outcome::Defined(class) | Outcome::Existing(class)) = derive(thread, loader, &file, &definition, is_trusted)?;

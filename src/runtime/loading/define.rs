@@ -50,14 +50,16 @@ pub struct Hidden {
 /// Checks and defines a class, without linking it. A local handle keeps it alive until the current scope ends.
 pub fn define(thread: &mut Thread, loader: &'static Loader, definition: Definition) -> Result<&'static Class> {
     let is_generated = loader.kind == LoaderKind::Boot && definition.hidden.is_some();
-    let file = parse(thread, loader, &definition, is_generated)?;
+    let original = definition.name.and_then(|name| boot::original(loader, name, definition.bytes));
+    let definition = Definition { bytes: original.unwrap_or(definition.bytes), ..definition };
+    let file = parse(thread, loader, &definition, is_generated || original.is_some())?;
     let name = definition.name.unwrap_or(file.name());
     if name.starts_with(b"java/") && !matches!(loader.kind, LoaderKind::Boot | LoaderKind::Platform) {
         let (loader, package) = (loader.describe(thread), external_class_name(package_name(name)));
         let message = format!("Class loader {loader} tried to load prohibited package name: {package}");
         return Err(throw(thread, "java/lang/SecurityException", message));
     }
-    let derive = |thread: &mut Thread| match derive(thread, loader, &file, &definition, false)? {
+    let derive = |thread: &mut Thread| match derive(thread, loader, &file, &definition, original.is_some())? {
         Outcome::Defined(class) => Ok(class),
         Outcome::Existing(class) => Err(duplicate(thread, loader, class)),
     };

@@ -17,7 +17,7 @@ mod vtable;
 
 pub use arrays::{array_class, primitive_array_class, primitive_class};
 pub use boot::{BootPath, boot_loader, start};
-pub(super) use boot::{java_base, library_version};
+pub(super) use boot::{in_library, java_base, library_version};
 pub use define::{Definition, Hidden, define};
 pub(super) use loaders::keep_alive;
 pub use loaders::loader_of;
