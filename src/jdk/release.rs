@@ -5,6 +5,8 @@
 
 use std::sync::OnceLock;
 
+use crate::runtime::loading::Dialect;
+
 /// What the VM must know about one release.
 #[derive(Debug)]
 pub struct Release {
@@ -19,6 +21,8 @@ pub struct Release {
     pub reflects_through_handles: bool,
     /// What JNI's `GetVersion` returns.
     pub jni_version: i32,
+    /// Whether a `NoSuchFieldError` also names the class and the field's type.
+    pub describes_missing_fields: bool,
     pub main_method: MainMethodReport,
     pub stack_walk: StackWalkProtocol,
 }
@@ -50,6 +54,7 @@ const JDK_17: Release = Release {
     groups_list_threads: true,
     first_thread_id: 2,
     reflects_through_handles: false,
+    describes_missing_fields: false,
     main_method: MainMethodReport::None,
     stack_walk: StackWalkProtocol::MemberNames,
 };
@@ -60,6 +65,7 @@ const JDK_21: Release = Release {
     has_thread_holder: true,
     groups_list_threads: false,
     reflects_through_handles: true,
+    describes_missing_fields: true,
     main_method: MainMethodReport::TypeBits,
     ..JDK_17
 };
@@ -84,6 +90,14 @@ impl Release {
     /// Makes this the release of the process.
     pub fn select(&'static self) {
         CURRENT.get_or_init(|| self);
+    }
+
+    /// What the runtime, which lies below this module, must know of the release.
+    pub fn dialect(&self) -> Dialect {
+        Dialect {
+            class_file_version: self.class_file_version(),
+            describes_missing_fields: self.describes_missing_fields,
+        }
     }
 
     /// The highest major version of a class file.

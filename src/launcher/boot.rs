@@ -11,7 +11,7 @@ use crate::flags::flags;
 use crate::heap::Handle;
 use crate::jdk::crash;
 use crate::jdk::jni::libraries;
-use crate::jdk::release::Release;
+use crate::jdk::release::{Release, release};
 use crate::jdk::{Settings, lifecycle, signals, threads};
 use crate::runtime::loading::{self, BootPath};
 use crate::runtime::{engine, strings};
@@ -55,7 +55,7 @@ fn start(thread: &mut Thread, launch: &mut Launch) -> Result<(), Box<dyn Error>>
     observe::start()?;
     engine::start()?;
     let (appended, patches) = (take(&mut launch.boot_class_path), take(&mut launch.module_patches));
-    loading::start(thread, BootPath { image: library_folder.join("modules"), appended, patches })?;
+    loading::start(thread, BootPath { image: library_folder.join("modules"), appended, patches }, release().dialect())?;
     let settings = Settings {
         library_folder,
         java_home: take(&mut launch.java_home),

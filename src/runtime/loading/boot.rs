@@ -30,13 +30,21 @@ pub struct BootPath {
     pub patches: Vec<(String, Vec<PathBuf>)>,
 }
 
+/// What depends on the release of the class library.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    /// The highest major version of a class file.
+    pub class_file_version: u16,
+    /// Whether a `NoSuchFieldError` also names the class and the field's type.
+    pub describes_missing_fields: bool,
+}
+
 struct Library {
     mapping: &'static [u8],
     image: Jimage<'static>,
     appended: SearchPath,
     patches: Vec<(String, SearchPath)>,
-    /// The major version of its class files, which is the highest that it can run.
-    version: u16,
+    dialect: Dialect,
     loader: &'static Loader,
     java_base: &'static Module,
 }
@@ -58,8 +66,8 @@ pub fn java_base() -> &'static Module {
     library().java_base
 }
 
-pub fn library_version() -> u16 {
-    library().version
+pub fn dialect() -> Dialect {
+    library().dialect
 }
 
 /// The same bytes, if they lie in the image and so last for ever.
@@ -78,7 +86,7 @@ pub fn original(loader: &Loader, name: &[u8], bytes: &[u8]) -> Option<&'static [
 }
 
 /// Reserves the metaspace, opens the class library and loads the first classes. It needs the heap, and runs no Java code.
-pub fn start(thread: &mut Thread, path: BootPath) -> std::result::Result<(), String> {
+pub fn start(thread: &mut Thread, path: BootPath, dialect: Dialect) -> std::result::Result<(), String> {
     metaspace::reserve().map_err(ToString::to_string)?;
     let unreadable = |cause: &dyn std::fmt::Display| format!("Could not read {}: {cause}", path.image.display());
     let file = File::open(&path.image).map_err(|error| unreadable(&error))?;
@@ -94,13 +102,12 @@ pub fn start(thread: &mut Thread, path: BootPath) -> std::result::Result<(), Str
     java_base.loader.set(Some(loader));
     loader.arena.adopt(&java_base.object);
     let appended = SearchPath::new(path.appended);
-    let mut library = Library { mapping, image, appended, patches, version: 0, loader, java_base };
+    let library = Library { mapping, image, appended, patches, dialect, loader, java_base };
 
     let found = library.find(Some(java_base), MIRROR_CLASS.as_bytes()).map_err(|error| unreadable(&error))?;
     let bytes = found.ok_or_else(|| unreadable(&"it has no java.lang.Class"))?.bytes;
     let file = ClassFile::parse(&bytes).map_err(|error| unreadable(&error))?;
     mirror::measure(&file);
-    library.version = file.version.major;
     LIBRARY.get_or_init(|| library);
     thread.scope(load_first_classes).map_err(|_| unreadable(&"its first classes are damaged"))
 }

@@ -74,7 +74,7 @@ pub(super) fn parse<'a>(
 ) -> Result<ClassFile<'a>> {
     let is_checked = !is_trusted && loader.kind != LoaderKind::Reflection || flags().bytecode_verification_local;
     let parsed = match is_checked {
-        true => ClassFile::parse_checked(definition.bytes, boot::library_version(), flags().enable_preview),
+        true => ClassFile::parse_checked(definition.bytes, boot::dialect().class_file_version, flags().enable_preview),
         false => ClassFile::parse(definition.bytes),
     };
     let file = parsed.map_err(|error| {

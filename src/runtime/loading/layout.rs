@@ -137,7 +137,7 @@ mod tests {
             for &size in &sizes {
                 let offset = packer.place(size);
                 let bytes = ((1u64 << size) - 1) << offset;
-                assert!(offset >= 8 && offset % size == 0 && used & bytes == 0, "{sizes:?}");
+                assert!(offset >= 8 && offset.is_multiple_of(size) && used & bytes == 0, "{sizes:?}");
                 used |= bytes;
             }
             assert_eq!(packer.size, (8 + sizes.iter().sum::<u32>()).next_multiple_of(8), "{sizes:?}");

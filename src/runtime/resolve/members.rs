@@ -11,7 +11,7 @@ use crate::classfile::{AccessFlags, FieldType, Tag, Version};
 use crate::method_area::{Class, Field, LoaderKind, Method};
 use crate::runtime::describe::{method_in, signature};
 use crate::runtime::exceptions::throw;
-use crate::runtime::loading::{constraints, library_version};
+use crate::runtime::loading::{constraints, dialect};
 use crate::runtime::method_handles;
 use crate::thread::{Result, Thread, Throw};
 
@@ -107,7 +107,7 @@ impl Reference<'_> {
 
     fn no_such_field(self, thread: &mut Thread) -> Throw {
         let name = to_string(self.name);
-        let message = match FieldType::parse(self.descriptor).filter(|_| library_version() > Version::JAVA_17) {
+        let message = match FieldType::parse(self.descriptor).filter(|_| dialect().describes_missing_fields) {
             Some(ty) => {
                 format!("Class {} does not have member field '{} {name}'", self.class.java_name(), ty.external_name())
             }
