@@ -15,7 +15,7 @@ use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, VecAssembler};
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
 
-const INTEGER_REGISTERS: usize = 6;
+pub const INTEGER_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 8;
 const VECTOR_SIZE: usize = 16;
 const WORD: usize = 8;
@@ -111,6 +111,18 @@ pub unsafe fn call(function: usize, words: &[u64]) -> Results {
     // SAFETY: the trampoline reads just `words`; the rest is the caller's promise.
     unsafe { trampoline(function, words.as_ptr(), stacked, &mut results) };
     results
+}
+
+/// As [`call`], for a function with a scalar result whose arguments all travel in integer registers.
+///
+/// # Safety
+/// As for [`call`].
+#[inline]
+pub unsafe fn call_with_integers(function: usize, words: &[u64]) -> Scalar {
+    type Function = extern "C" fn(u64, u64, u64, u64, u64, u64) -> Scalar;
+    // SAFETY: a callee ignores the registers that it has no parameters for; the rest is the caller's promise.
+    let function = unsafe { std::mem::transmute::<usize, Function>(function) };
+    function(words[0], words[1], words[2], words[3], words[4], words[5])
 }
 
 #[unsafe(naked)]

@@ -1,7 +1,7 @@
 //! Calls of C functions that implement native methods. Where each argument goes is worked out once, at binding.
 
-use bromo_arch::foreign::{self, Place, Placer};
-use smallvec::SmallVec;
+use bromo_arch::foreign::{self, INTEGER_REGISTERS, Place, Placer, Scalar};
+use smallvec::{SmallVec, smallvec};
 
 use super::references::Reference;
 use super::table;
@@ -30,8 +30,9 @@ pub fn binding(method: &Method, function: Address) -> Binding {
         .map(|parameter| (placer.place(is_floating(parameter.basic)), parameter.basic == BasicType::Reference));
     let moves: Box<[_]> = (!method.is_static()).then_some((receiver, true)).into_iter().chain(parameters).collect();
     let words = Place::words_for(moves.iter().map(|&(place, _)| place));
+    let is_direct = moves.iter().all(|(place, _)| place.index() < INTEGER_REGISTERS);
     let downcall = Box::leak(Box::new(Downcall { function, moves, words, result: descriptor.result().basic }));
-    Binding { function: call, data: Address::of(downcall).0 }
+    Binding { function: if is_direct { call_directly } else { call }, data: Address::of(downcall).0 }
 }
 
 fn is_floating(ty: BasicType) -> bool {
@@ -51,30 +52,55 @@ pub fn widen(ty: BasicType, bits: u64) -> u64 {
     }
 }
 
+impl Downcall {
+    /// Puts the arguments in `words`, and has `invoke` pass them.
+    #[inline(always)]
+    fn run(
+        &self,
+        thread: &mut Thread,
+        method: &Method,
+        arguments: Arguments,
+        words: &mut [u64],
+        invoke: impl FnOnce(&[u64]) -> Scalar,
+    ) -> Result<u64> {
+        words[0] = table::environment(thread).0 as u64;
+        words[1] = Reference::borrowed(Some(method.class().mirror())).bits();
+        for (index, &(place, is_reference)) in self.moves.iter().enumerate() {
+            words[place.index()] = if is_reference {
+                Reference::borrowed(arguments.reference(index)).bits()
+            } else {
+                arguments.bits(index)
+            };
+        }
+        let result = thread.in_native(|| invoke(words));
+        thread.check_exception()?;
+        Ok(match self.result {
+            BasicType::Reference => {
+                // SAFETY: the function returned a reference, and its local ones last until the scope of this call ends.
+                Object::address_of(unsafe { Reference::from_bits(result.integer) }.get(thread)).0 as u64
+            }
+            ty if is_floating(ty) => result.float.to_bits(),
+            ty => widen(ty, result.integer),
+        })
+    }
+}
+
+/// The common case, in which every argument travels in an integer register.
+fn call_directly(thread: &mut Thread, method: &'static Method, arguments: Arguments, downcall: usize) -> Result<u64> {
+    // SAFETY: `binding` leaked it.
+    let downcall: &Downcall = unsafe { Address(downcall).as_ref() };
+    // SAFETY: the library bound this function to a method with these parameters.
+    let invoke = |words: &[u64]| unsafe { foreign::call_with_integers(downcall.function.0, words) };
+    downcall.run(thread, method, arguments, &mut [0; INTEGER_REGISTERS], invoke)
+}
+
 fn call(thread: &mut Thread, method: &'static Method, arguments: Arguments, downcall: usize) -> Result<u64> {
     // SAFETY: `binding` leaked it.
     let downcall: &Downcall = unsafe { Address(downcall).as_ref() };
-    let mut words = SmallVec::from_buf([0; Place::REGISTERS]);
-    if downcall.words > Place::REGISTERS {
-        words.resize(downcall.words, 0);
-    }
-    let words = words.as_mut_slice();
-    words[0] = table::environment(thread).0 as u64;
-    words[1] = Reference::borrowed(Some(method.class().mirror())).bits();
-    for (index, &(place, is_reference)) in downcall.moves.iter().enumerate() {
-        words[place.index()] =
-            if is_reference { Reference::borrowed(arguments.reference(index)).bits() } else { arguments.bits(index) };
-    }
-
-    // SAFETY: the library bound this function to a method with these parameters.
-    let results = thread.in_native(|| unsafe { foreign::call(downcall.function.0, words) });
-    thread.check_exception()?;
-    Ok(match downcall.result {
-        // SAFETY: the function returned a reference, and its local references last until the scope of this call ends.
-        BasicType::Reference => {
-            Object::address_of(unsafe { Reference::from_bits(results.integers[0]) }.get(thread)).0 as u64
-        }
-        ty if is_floating(ty) => results.floats[0],
-        ty => widen(ty, results.integers[0]),
+    let mut words: SmallVec<[u64; 32]> = smallvec![0; downcall.words];
+    downcall.run(thread, method, arguments, &mut words, |words| {
+        // SAFETY: as in `call_directly`.
+        let results = unsafe { foreign::call(downcall.function.0, words) };
+        Scalar { integer: results.integers[0], float: f64::from_bits(results.floats[0]) }
     })
 }

@@ -79,8 +79,9 @@ fn with_arguments_held(
 
 /// Gives the method its register code and its interpreted entry. It runs no Java code, and reaches no safepoint.
 pub(super) fn translate(method: &'static Method) -> &'static MethodCode {
+    type Buffers = (Translator, Vec<u32>);
     thread_local! {
-        static BUFFERS: Cell<Option<Box<(Translator, Vec<u32>)>>> = const { Cell::new(None) };
+        static BUFFERS: Cell<Option<Box<Buffers>>> = const { Cell::new(None) };
     }
     static PUBLISHING: Mutex<()> = Mutex::new(());
     let class = method.class();
