@@ -119,6 +119,7 @@ pub struct Occupancy {
     pub survivor: Usage,
     pub old: Usage,
     pub metaspace: Usage,
+    pub code_cache: Usage,
 }
 
 impl Occupancy {

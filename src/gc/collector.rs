@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use parking_lot::Mutex;
 
@@ -11,7 +11,7 @@ use super::critical;
 use super::serial::{Extent, Serial};
 use crate::events::Cause;
 use crate::flags::flags;
-use crate::heap::Generations;
+use crate::heap::{Generations, generations};
 use crate::memory::{Address, MB, METASPACE, MapError};
 use crate::method_area::metaspace;
 use crate::thread::{Thread, World};
@@ -25,6 +25,8 @@ const STRESS_FULL_INTERVAL: u32 = 16;
 static COLLECTOR: OnceLock<Mutex<Serial>> = OnceLock::new();
 /// Lets a thread that waited for its turn see that another has collected meanwhile.
 static PAUSES: AtomicU32 = AtomicU32::new(0);
+/// A copy of [`Serial::is_tight`] that allocating threads can read.
+static IS_TIGHT: AtomicBool = AtomicBool::new(false);
 /// The use of the metaspace that the last collection for it allows.
 static METASPACE_THRESHOLD: AtomicUsize = AtomicUsize::new(0);
 
@@ -38,7 +40,10 @@ pub(super) fn start(heap: &'static Generations) -> Result<(), MapError> {
 fn pause<T>(thread: &mut Thread, operation: impl FnOnce(&mut Serial, &World) -> T) -> T {
     thread.stop_the_world(|world| {
         PAUSES.fetch_add(1, Relaxed);
-        operation(&mut COLLECTOR.get().expect("the collector starts with the heap").lock(), world)
+        let mut collector = COLLECTOR.get().expect("the collector starts with the heap").lock();
+        let result = operation(&mut collector, world);
+        IS_TIGHT.store(collector.is_tight(), Relaxed);
+        result
     })
 }
 
@@ -62,6 +67,13 @@ pub(super) fn allocate_or_collect(thread: &mut Thread, size: usize) -> Option<Ad
         let pauses = PAUSES.load(Relaxed);
         if let Some(object) = take_free(tlab, size) {
             return Some(object);
+        }
+        // Otherwise a full collection would run for each of the last objects that fit.
+        if IS_TIGHT.load(Relaxed)
+            && let Some(piece) = generations().survivor_from().allocate(size, size)
+        {
+            tlab.count(size);
+            return Some(piece.start);
         }
         let exclusive = critical::exclude(thread);
         if PAUSES.load(Relaxed) != pauses {

@@ -55,7 +55,6 @@ pub struct Serial {
     collections: u32,
     tenuring_threshold: u32,
     promoted: PaddedAverage,
-    /// The last pause left objects in Eden, so trying a minor collection is pointless.
     is_tight: bool,
     last_pause_end: Duration,
     free_after_last_pause: usize,
@@ -75,6 +74,11 @@ impl Serial {
             last_pause_end: uptime(),
             free_after_last_pause: max_heap_size(),
         })
+    }
+
+    /// Whether the last pause left objects in Eden, so that trying a minor collection is pointless.
+    pub fn is_tight(&self) -> bool {
+        self.is_tight
     }
 
     pub fn collect(&mut self, world: &World, extent: Extent, cause: Cause) {

@@ -14,8 +14,8 @@ use std::time::Duration;
 use crate::events::{Occupancy, Usage};
 use crate::flags::flags;
 use crate::heap::{Generations, SPACE_GRAIN, Space, generations};
-use crate::memory::MB;
-use crate::method_area::metaspace;
+use crate::memory::{MB, PAGE_SIZE};
+use crate::method_area::{code_cache, metaspace};
 
 const SMALLEST_EDEN: usize = 4 * MB;
 const SMALLEST_OLD: usize = 64 * MB;
@@ -33,11 +33,13 @@ static YOUNG_SIZE: AtomicUsize = AtomicUsize::new(0);
 pub fn occupancy() -> Occupancy {
     let heap = generations();
     let usage = |space: &Space, shown: usize| Usage { used: space.used(), committed: space.capacity().max(shown) };
+    let (code, _) = code_cache::usage();
     Occupancy {
         eden: usage(&heap.eden, shown_eden_size(heap)),
         survivor: usage(heap.survivor_from(), 0),
         old: usage(&heap.old, heap.sizes.old.initial),
         metaspace: Usage { used: metaspace::used(), committed: metaspace::committed() },
+        code_cache: Usage { used: code, committed: code.next_multiple_of(PAGE_SIZE) },
     }
 }
 

@@ -62,6 +62,7 @@ impl Counters {
         raise(&mut self.peaks.survivor, now.survivor);
         raise(&mut self.peaks.old, now.old);
         raise(&mut self.peaks.metaspace, now.metaspace);
+        raise(&mut self.peaks.code_cache, now.code_cache);
     }
 
     fn add(&mut self, collection: &Collection) {

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use crate::events::{Occupancy, Usage};
 use crate::flags::flags;
 use crate::heap::{GLOBAL_HANDLES, Handle, ReferenceCell, generations};
+use crate::method_area::code_cache;
 use crate::runtime::call::Value;
 use crate::runtime::{known, objects, strings};
 use crate::thread::{Result, Thread};
@@ -15,6 +16,7 @@ const HELPER: &str = "sun/management/ManagementFactoryHelper";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pool {
+    CodeCache,
     Metaspace,
     Old,
     Eden,
@@ -23,6 +25,7 @@ pub enum Pool {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Manager {
+    CodeCache,
     Metaspace,
     Minor,
     Full,
@@ -69,11 +72,12 @@ fn known_bean(name: &str) -> Option<Handle> {
 }
 
 impl Managed for Pool {
-    const ALL: &[Pool] = &[Pool::Metaspace, Pool::Old, Pool::Eden, Pool::Survivor];
+    const ALL: &[Pool] = &[Pool::CodeCache, Pool::Metaspace, Pool::Old, Pool::Eden, Pool::Survivor];
     const INTERFACE: &str = "java/lang/management/MemoryPoolMXBean";
 
     fn name(self) -> &'static str {
         match self {
+            Pool::CodeCache => "CodeCache",
             Pool::Metaspace => "Metaspace",
             Pool::Old => "Tenured Gen",
             Pool::Eden => "Eden Space",
@@ -90,11 +94,12 @@ impl Managed for Pool {
 }
 
 impl Managed for Manager {
-    const ALL: &[Manager] = &[Manager::Metaspace, Manager::Minor, Manager::Full];
+    const ALL: &[Manager] = &[Manager::CodeCache, Manager::Metaspace, Manager::Minor, Manager::Full];
     const INTERFACE: &str = "java/lang/management/MemoryManagerMXBean";
 
     fn name(self) -> &'static str {
         match self {
+            Manager::CodeCache => "CodeCacheManager",
             Manager::Metaspace => "Metaspace Manager",
             Manager::Minor => "Copy",
             Manager::Full => "MarkSweepCompact",
@@ -126,6 +131,7 @@ impl Manager {
 
     pub fn manages(self, pool: Pool) -> bool {
         match self {
+            Manager::CodeCache => pool == Pool::CodeCache,
             Manager::Metaspace => pool == Pool::Metaspace,
             Manager::Minor => pool.is_young(),
             Manager::Full => pool.is_heap(),
@@ -144,6 +150,7 @@ impl Pool {
 
     pub fn part_mut(self, occupancy: &mut Occupancy) -> &mut Usage {
         match self {
+            Pool::CodeCache => &mut occupancy.code_cache,
             Pool::Metaspace => &mut occupancy.metaspace,
             Pool::Old => &mut occupancy.old,
             Pool::Eden => &mut occupancy.eden,
@@ -159,6 +166,7 @@ impl Pool {
     fn bounds(self) -> (usize, Option<usize>) {
         let sizes = &generations().sizes;
         match self {
+            Pool::CodeCache => (0, Some(code_cache::usage().1)),
             Pool::Metaspace => (0, flags().max_metaspace_size),
             Pool::Old => (sizes.old.initial, Some(sizes.old.max)),
             Pool::Eden => (sizes.eden(sizes.young.initial), Some(sizes.eden(sizes.young.max))),
