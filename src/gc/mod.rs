@@ -9,6 +9,7 @@ mod bitmap;
 mod collector;
 mod compactor;
 mod critical;
+mod dead_wood;
 mod inspection;
 mod marker;
 pub mod pending;

@@ -4,9 +4,11 @@
 //! least for what is usually promoted. A full one follows in the same pause if the guarantee fails, if promotion does, or
 //! if the old generation had to grow.
 
+use std::cell::LazyCell;
 use std::time::Duration;
 
 use super::compactor::{Compactor, Ranks};
+use super::dead_wood::Fillers;
 use super::marker::{self, Marks};
 use super::references::{self, Discovery};
 use super::sizing::{Sizing, max_heap_size, occupancy};
@@ -52,6 +54,7 @@ pub struct Serial {
     sizing: Sizing,
     marks: Marks,
     ranks: Ranks,
+    fillers: LazyCell<Fillers>,
     collections: u32,
     tenuring_threshold: u32,
     promoted: PaddedAverage,
@@ -67,6 +70,7 @@ impl Serial {
             sizing: Sizing::new(heap),
             marks: Marks::new(heap)?,
             ranks: Ranks::new(heap)?,
+            fillers: LazyCell::new(Fillers::new),
             collections: 0,
             tenuring_threshold: flags().max_tenuring_threshold,
             promoted: PaddedAverage::default(),
@@ -95,7 +99,7 @@ impl Serial {
             collections.push(minor);
         }
         if needs_full {
-            collections.push(self.measure(true, cause, |serial| serial.collect_whole(world, extent)));
+            collections.push(self.measure(true, cause, |serial| serial.collect_whole(world, extent, cause)));
         }
         if cause == Cause::Explicit {
             self.sizing.release_unused();
@@ -147,7 +151,7 @@ impl Serial {
 
     fn is_promotion_guaranteed(&self) -> bool {
         let room = self.heap.old.max_capacity() - self.heap.old.used();
-        let worst = self.heap.eden.used() + self.heap.survivor_from().used();
+        let worst = occupancy().young().used;
         self.heap.survivor_to().used() == 0
             && (room >= worst || flags().handle_promotion_failure && room >= self.promoted.padded())
     }
@@ -156,12 +160,13 @@ impl Serial {
         if !self.is_promotion_guaranteed() {
             return Work::Declined;
         }
-        let started = uptime();
+        let (started, young_used) = (uptime(), occupancy().young().used);
         let scavenged = scavenger::scavenge(world, self.heap, self.tenuring_threshold, self.discovery(Extent::Young));
         self.promoted.sample(scavenged.promoted);
         if scavenged.promotion_failed {
             return Work::PromotionFailed;
         }
+        let survival = (scavenged.promoted + self.heap.survivor_to().used()) as f64 / young_used as f64;
         for space in [&self.heap.eden, self.heap.survivor_from()] {
             if flags().stress_gc != 0 {
                 space.poison();
@@ -172,12 +177,12 @@ impl Serial {
         let desired_survivor_size = self.sizing.desired_survivor_size();
         let threshold = age_exceeding(&scavenged.bytes_by_age, desired_survivor_size);
         self.tenuring_threshold = threshold.min(flags().max_tenuring_threshold);
-        self.sizing.after_minor(uptime() - started, started - self.last_pause_end);
+        self.sizing.after_minor(uptime() - started, started - self.last_pause_end, survival);
         let bytes_by_age = scavenged.bytes_by_age;
         Work::Minor(Tenuring { bytes_by_age, desired_survivor_size, threshold: self.tenuring_threshold })
     }
 
-    fn collect_whole(&mut self, world: &World, extent: Extent) -> Work {
+    fn collect_whole(&mut self, world: &World, extent: Extent, cause: Cause) -> Work {
         let (mut phases, mut last) = (Vec::new(), uptime());
         let mut end_phase = |name| {
             let now = uptime();
@@ -187,6 +192,12 @@ impl Serial {
         marker::mark(world, &mut self.marks, discovery);
         unloading::unload_dead_arenas(world);
         end_phase("Mark live objects");
+        // Whoever asks for a collection, or is short of memory, wants every byte back.
+        let used_before = occupancy().heap().used;
+        let has_room = used_before < self.heap.old.max_capacity();
+        if has_room && cause != Cause::Explicit && extent != Extent::WholeAndSoft {
+            self.fillers.fill_bottom(self.heap, &mut self.marks.live);
+        }
         let compactor = Compactor::plan(self.heap, &self.marks, &mut self.ranks);
         end_phase("Compute new object addresses");
         compactor.update_roots(world);
@@ -195,7 +206,7 @@ impl Serial {
         end_phase("Move objects");
         self.marks.clear();
         self.ranks.clear();
-        self.sizing.after_full();
+        self.sizing.after_full(used_before);
         Work::Full(phases)
     }
 }

@@ -4,8 +4,9 @@
 //! free, and the young one follows it by `-XX:NewRatio`. These are the sizes that logs and memory pools show.
 //!
 //! Where the user has set no size, the collector uses only as much of them as pays for itself. Eden starts at about the
-//! size of a cache, and doubles while minor collections take more than a small share of the time. The old generation is
-//! collected when it outgrows its live data, even if that is far below its initial size.
+//! size of a cache, and doubles while minor collections take more than a small share of the time, unless nearly
+//! everything survives and there is no sign that a larger Eden would change that. The old generation is collected
+//! when it outgrows its live data, even if that is far below its initial size.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,6 +23,9 @@ const SMALLEST_OLD: usize = 64 * MB;
 /// The shares of the time in minor collections above which Eden grows, and below which it shrinks.
 const COSTLY: f64 = 0.02;
 const NEGLIGIBLE: f64 = 0.002;
+/// If more than this share survives, Eden stays within [`FUTILE_EDEN`].
+const HIGH_SURVIVAL: f64 = 0.75;
+const FUTILE_EDEN: usize = 16 * MB;
 /// The weight of the latest collection in the averages.
 const WEIGHT: f64 = 0.25;
 /// Eden grows to hold this many objects of a size that did not fit.
@@ -63,13 +67,15 @@ pub(super) struct Sizing {
     /// Decaying sums, in seconds, of minor pauses and of the time between them.
     paused: f64,
     running: f64,
+    /// The last full collection found much garbage beside live data that would fit in Eden.
+    promotes_too_early: bool,
 }
 
 impl Sizing {
     pub fn new(heap: &'static Generations) -> Sizing {
         let wanted_eden = if heap.sizes.adaptive { SMALLEST_EDEN } else { usize::MAX };
-        let mut sizing = Sizing { heap, wanted_eden, paused: 0.0, running: 0.0 };
-        sizing.after_full();
+        let mut sizing = Sizing { heap, wanted_eden, paused: 0.0, running: 0.0, promotes_too_early: false };
+        sizing.after_full(0);
         sizing
     }
 
@@ -80,15 +86,17 @@ impl Sizing {
         capacity.min(in_proportion) * flags().target_survivor_ratio as usize / 100
     }
 
-    /// `running` is how long the program ran before this pause.
-    pub fn after_minor(&mut self, pause: Duration, running: Duration) {
+    /// `running` is how long the program ran before this pause, and `survival` the share of the young bytes that lived.
+    pub fn after_minor(&mut self, pause: Duration, running: Duration, survival: f64) {
         if !self.heap.sizes.adaptive {
             return;
         }
         self.paused += WEIGHT * (pause.as_secs_f64() - self.paused);
         self.running += WEIGHT * (running.as_secs_f64() - self.running);
         let eden = self.heap.eden.capacity();
-        if self.paused > COSTLY * self.running && pause.as_secs_f64() > COSTLY * running.as_secs_f64() {
+        if survival > HIGH_SURVIVAL && eden >= FUTILE_EDEN && !self.promotes_too_early {
+            return;
+        } else if self.paused > COSTLY * self.running && pause.as_secs_f64() > COSTLY * running.as_secs_f64() {
             self.resize_eden(2 * eden);
         } else if self.paused < NEGLIGIBLE * self.running {
             self.resize_eden(eden / 2);
@@ -99,7 +107,7 @@ impl Sizing {
         self.running *= self.heap.eden.capacity() as f64 / eden as f64;
     }
 
-    pub fn after_full(&mut self) {
+    pub fn after_full(&mut self, used_before: usize) {
         let (old, sizes) = (&self.heap.old, &self.heap.sizes);
         let floor = if sizes.adaptive { sizes.old.initial.min(SMALLEST_OLD) } else { sizes.old.initial };
         let least = size_leaving(flags().min_heap_free_ratio, old.used());
@@ -112,6 +120,7 @@ impl Sizing {
         let young = if has_overflowed { sizes.young.max } else { by_ratio - by_ratio % SPACE_GRAIN };
         let young = young.clamp(sizes.young.initial, sizes.young.max);
         YOUNG_SIZE.store(young, Relaxed);
+        self.promotes_too_early = old.used() < shown_eden_size(self.heap).min(used_before / 4 * 3);
         for survivor in [self.heap.survivor_from(), self.heap.survivor_to()] {
             survivor.resize(sizes.survivor(young));
             survivor.release_beyond(survivor.capacity());
