@@ -114,13 +114,13 @@ impl<'a> Compactor<'a> {
         self.heap.spaces()[space].start() + (rank - self.shares[space].start)
     }
 
-    /// Updates everything outside the heap. The dead arenas must be gone.
+    /// Updates everything outside the heap. Marking has cleared the weak roots of dead objects, and the dead arenas
+    /// must be gone.
     pub fn update_roots(&self, world: &World) {
         let destination = |object| self.destination(object);
         roots::for_each_strong(world, &mut |cell| roots::update(cell, destination));
         Arena::all().flat_map(Arena::roots).for_each(|root| roots::update(root.cell(), destination));
-        let survivor = |object| if self.marks.live.get(object) { destination(object) } else { Address::NULL };
-        roots::sweep_weak(false, survivor);
+        roots::sweep_weak(false, destination);
     }
 
     /// Updates and moves the objects, and rebuilds the tables of the old generation.

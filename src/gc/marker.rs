@@ -1,4 +1,4 @@
-//! The marker: finds every live object and every live arena, and writes to neither objects nor roots.
+//! The marker: finds every live object and every live arena. Its marks are in a side table.
 //!
 //! An object's first bit is set when it is found, and the bits of all its other words when it is scanned. Found objects
 //! wait on a stack, and then in a short queue while their memory is fetched.
@@ -68,7 +68,7 @@ struct Marker<'a> {
     discovery: Discovery,
 }
 
-/// Marks all that is reachable, sets `reached` on the live arenas, and settles the references.
+/// Marks all that is reachable, sets `reached` on the live arenas, and settles references and weak roots.
 pub fn mark(world: &World, marks: &mut Marks, discovery: Discovery) {
     let mut marker = Marker { marks, found: Vec::new(), long_runs: Vec::new(), arenas: Vec::new(), discovery };
     for arena in Arena::all() {
@@ -85,6 +85,7 @@ pub fn mark(world: &World, marks: &mut Marks, discovery: Discovery) {
     marker.finish();
     references::process(&mut marker);
     marker.finish();
+    roots::sweep_weak(false, |object| if marker.is_alive(object) { object } else { Address::NULL });
 }
 
 impl Marker<'_> {
