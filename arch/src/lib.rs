@@ -9,6 +9,7 @@ mod disassemble;
 mod features;
 mod float;
 pub mod foreign;
+pub mod guarded;
 mod integer;
 mod moves;
 mod operand;

@@ -52,16 +52,16 @@ pub(super) fn await_start() {
 pub fn finish(thread: &mut Thread, status: i32) -> ! {
     const SHUTDOWN: &str = "java/lang/Shutdown";
     threads::end(thread);
+    // If the heap is too full for a new thread object, the old one serves.
+    if let Err(thrown) = threads::adopt(thread, Some(b"DestroyJavaVM"), None, false) {
+        thread.catch(thrown);
+    }
     threads::await_last_user_thread(thread);
     // A hook is registered with that class, so without it there is none.
-    if loading::find_loaded(loading::boot_loader(), SHUTDOWN.as_bytes()).is_some() {
-        // If the heap is too full for a new thread object, the old one serves.
-        if let Err(thrown) = threads::adopt(thread, Some(b"DestroyJavaVM"), None, false) {
-            thread.catch(thrown);
-        }
-        if let Err(thrown) = call_static!(thread, SHUTDOWN, "shutdown", "()V") {
-            thread.catch(thrown);
-        }
+    if loading::find_loaded(loading::boot_loader(), SHUTDOWN.as_bytes()).is_some()
+        && let Err(thrown) = call_static!(thread, SHUTDOWN, "shutdown", "()V")
+    {
+        thread.catch(thrown);
     }
     halt(thread, status)
 }

@@ -124,7 +124,7 @@ fn find(thread: &mut Thread, name: Handle) -> Result<i32> {
 
 fn handle(_: &mut Thread, signal: c_int, handler: i64) -> Result<i64> {
     Ok(match signal {
-        libc::SIGQUIT | libc::SIGSEGV | libc::SIGILL | libc::SIGFPE => REFUSED,
+        libc::SIGQUIT | libc::SIGSEGV | libc::SIGBUS | libc::SIGILL | libc::SIGFPE => REFUSED,
         // The process was started with these ignored, as by `nohup`, and keeps them so.
         libc::SIGHUP | libc::SIGINT | libc::SIGTERM if exchange_handler(signal, None) == Some(SIG_IGN) => {
             SIG_IGN as i64

@@ -6,6 +6,8 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicI32, AtomicI64, fence};
 
+use bromo_arch::guarded;
+
 use crate::heap::{Handle, Object};
 use crate::memory::{Address, Plain};
 use crate::runtime::exceptions::throw;
@@ -174,10 +176,16 @@ fn free(_: &mut Thread, _: Handle, address: i64) -> Result<()> {
     Ok(())
 }
 
+/// Memory outside the heap may be a mapped file that has shrunk.
+fn check_done(thread: &mut Thread, is_done: bool) -> Result<()> {
+    const MESSAGE: &str = "a fault occurred in an unsafe memory access operation";
+    if is_done { Ok(()) } else { Err(throw(thread, "java/lang/InternalError", MESSAGE)) }
+}
+
 fn set_memory(thread: &mut Thread, _: Handle, base: Option<Handle>, offset: i64, size: i64, value: i8) -> Result<()> {
     // SAFETY: the Java caller vouches for the range.
-    unsafe { place(thread, base, offset).pointer::<u8>().write_bytes(value as u8, size as usize) };
-    Ok(())
+    let is_done = unsafe { guarded::fill(place(thread, base, offset).pointer(), value as u8, size as usize) };
+    check_done(thread, is_done)
 }
 
 fn copy_memory(
@@ -190,9 +198,17 @@ fn copy_memory(
     size: i64,
 ) -> Result<()> {
     let (from, to) = (place(thread, source, from), place(thread, target, to));
+    let is_guarded = (source.is_none() || target.is_none()) && from.0.abs_diff(to.0) >= size as usize;
     // SAFETY: the Java caller vouches for both ranges, and the library checks that neither holds references.
-    unsafe { std::ptr::copy(from.pointer::<u8>(), to.pointer(), size as usize) };
-    Ok(())
+    let is_done = unsafe {
+        if is_guarded {
+            guarded::copy(from.pointer(), to.pointer(), size as usize)
+        } else {
+            std::ptr::copy(from.pointer::<u8>(), to.pointer(), size as usize);
+            true
+        }
+    };
+    check_done(thread, is_done)
 }
 
 #[expect(clippy::too_many_arguments, reason = "the library's signature")]

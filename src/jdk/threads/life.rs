@@ -62,7 +62,7 @@ pub fn adopt(thread: &mut Thread, name: Option<&[u8]>, group: Option<Handle>, is
     make_object(thread, name, group, is_daemon)?;
     if release().groups_list_threads {
         call_virtual!(thread, GROUP, "add", "(Ljava/lang/Thread;)V", group, current(thread)).inspect_err(|_| {
-            registry::remove(current(thread).get(thread));
+            expire(current(thread).get(thread));
         })?;
     }
     Ok(())
@@ -95,6 +95,11 @@ fn come_alive(java_thread: Object, parker: &'static Parker) {
     registry::add(java_thread);
 }
 
+fn expire(java_thread: Object) {
+    set_parker(java_thread, None);
+    registry::remove(java_thread);
+}
+
 /// `Thread.start`.
 pub(super) fn start(thread: &mut Thread, java_thread: Handle) -> Result<()> {
     let object = java_thread.get(thread);
@@ -107,8 +112,7 @@ pub(super) fn start(thread: &mut Thread, java_thread: Handle) -> Result<()> {
     if spawn(requested.unwrap_or_else(|| flags().thread_stack_size()), move || run(id, parker)).is_ok() {
         return Ok(());
     }
-    registry::remove(object);
-    set_parker(object, None);
+    expire(object);
     holder(object).set(held!("threadStatus"), 0);
     parker.give_back();
     let message = "unable to create native thread: possibly out of memory or process/resource limits reached";
@@ -155,8 +159,7 @@ pub fn end(thread: &mut Thread) {
         monitor::enter(thread, object);
         thread.set_status(Status::Terminated);
         let object = object.get(thread);
-        set_parker(object, None);
-        registry::remove(object);
+        expire(object);
         monitor::notify_all(thread, object).and_then(|()| monitor::exit(thread, object)).expect("the lock is held");
     });
 }

@@ -18,7 +18,7 @@ struct Live {
 
 /// Its holder never reaches a safepoint.
 static LIVE: Mutex<Live> = Mutex::new(Live { threads: BTreeMap::new(), users: 0, started: 0, peak: 0 });
-static NO_USERS: Condvar = Condvar::new();
+static FEW_USERS: Condvar = Condvar::new();
 
 pub(super) fn add(java_thread: Object) {
     let mut live = LIVE.lock();
@@ -32,8 +32,8 @@ pub(super) fn remove(java_thread: Object) {
     let mut live = LIVE.lock();
     live.threads.remove(&super::id(java_thread)).inspect(|cell| GLOBAL_HANDLES.destroy(cell));
     live.users -= usize::from(!super::is_daemon(java_thread));
-    if live.users == 0 {
-        NO_USERS.notify_all();
+    if live.users <= 1 {
+        FEW_USERS.notify_all();
     }
 }
 
@@ -45,9 +45,10 @@ pub fn all(thread: &Thread) -> Vec<Handle> {
     LIVE.lock().threads.values().filter_map(|cell| cell.get(thread)).map(|object| thread.handle(object)).collect()
 }
 
-/// Waits until only daemons are left.
+/// Waits until all other threads are daemons. The caller is none.
 pub fn await_last_user_thread(thread: &mut Thread) {
-    thread.blocked(|| NO_USERS.wait_while(&mut LIVE.lock(), |live| live.users > 0));
+    let own = usize::from(super::parker(super::current(thread).get(thread)).is_some());
+    thread.blocked(|| FEW_USERS.wait_while(&mut LIVE.lock(), |live| live.users > own));
 }
 
 pub struct Census {

@@ -54,6 +54,10 @@ extern "C" fn on_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void
     let (address, registers) =
         unsafe { ((*info).si_addr() as usize, &mut (*context.cast::<ucontext_t>()).uc_mcontext.gregs) };
     let at = registers[REG_RIP as usize] as usize;
+    if let Some(next) = bromo_arch::guarded::resumption(at).filter(|_| signal == SIGBUS) {
+        registers[REG_RIP as usize] = next as i64;
+        return;
+    }
     let is_expected = faulting_op(at, registers).is_some_and(|op| match op {
         Op::Load(..) | Op::Store(..) | Op::GetAndAdd(_) => signal == SIGBUS,
         _ => {
