@@ -7,6 +7,7 @@ pub mod monitor;
 mod native_stack;
 mod park;
 mod safepoint;
+mod scratch;
 mod signal_stack;
 mod status;
 
@@ -17,4 +18,5 @@ pub use monitor::LOCK_STACK_CAPACITY;
 pub use native_stack::NativeStack;
 pub use park::{Interrupted, Parker};
 pub use safepoint::{World, prepare_safepoints};
+pub use scratch::with_scratch;
 pub use status::{Status, THREAD_FIELDS, ThreadFields};

@@ -2,7 +2,7 @@
 //! safepoint is wanted, and when a direct call leads to the wrong code. The callee has no frame yet, so whatever is thrown
 //! is thrown in the caller.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use bromo_arch::RSP;
@@ -20,8 +20,8 @@ use crate::runtime::exceptions;
 use crate::templates;
 use crate::templates::registers::{ARGUMENTS, METHOD};
 use crate::templates::stubs::{self, Registers};
-use crate::thread::Thread;
 use crate::thread::frame::{self, FrameKind, SLOT_SIZE};
+use crate::thread::{Thread, with_scratch};
 
 pub(super) extern "C" fn enter_method(mut thread: Thread, registers: &mut Registers) {
     let caller = traps::anchor(&thread, registers);
@@ -79,9 +79,8 @@ fn with_arguments_held(
 
 /// Gives the method its register code and its interpreted entry. It runs no Java code, and reaches no safepoint.
 pub(super) fn translate(method: &'static Method) -> &'static MethodCode {
-    type Buffers = (Translator, Vec<u32>);
     thread_local! {
-        static BUFFERS: Cell<Option<Box<Buffers>>> = const { Cell::new(None) };
+        static BUFFERS: RefCell<(Translator, Vec<u32>)> = RefCell::default();
     }
     static PUBLISHING: Mutex<()> = Mutex::new(());
     let class = method.class();
@@ -95,13 +94,11 @@ pub(super) fn translate(method: &'static Method) -> &'static MethodCode {
         trusted: class.flags.contains(ClassFlags::BOOT),
         supports: templates::is_supported,
     };
-    // Native code may call Java while the thread's locals are being destroyed.
-    let mut buffers = BUFFERS.try_with(Cell::take).ok().flatten().unwrap_or_default();
-    let (translator, word_starts) = &mut *buffers;
-    let translated = translator.translate(&source);
-    interpreter::word_starts(&translated, word_starts);
-    let code = MethodCode::new(method, &translated, source.code.map_or(0, |code| code.bytecode.len()), word_starts);
-    let _ = BUFFERS.try_with(|kept| kept.set(Some(buffers)));
+    let code = with_scratch(&BUFFERS, |(translator, word_starts)| {
+        let translated = translator.translate(&source);
+        interpreter::word_starts(&translated, word_starts);
+        MethodCode::new(method, &translated, source.code.map_or(0, |code| code.bytecode.len()), word_starts)
+    });
     interpreter::encode(code);
     let view = code.view();
     let calls = view.instructions.iter().filter(|instruction| matches!(instruction.op, Op::Call(..)));

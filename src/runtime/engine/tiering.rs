@@ -13,7 +13,7 @@ use crate::flags::{Mode, flags};
 use crate::interpreter::ITERATION_BATCH;
 use crate::jit::level1::Compiler;
 use crate::method_area::{CompiledMethod, Method, MethodCode, code_cache};
-use crate::thread::Thread;
+use crate::thread::{Thread, with_scratch};
 
 /// The calls before a method that did not fit the code cache is tried again.
 const CALLS_BEFORE_RETRY: i32 = 100_000;
@@ -77,7 +77,7 @@ fn try_compile(code: &'static MethodCode) -> bool {
         static COMPILER: RefCell<Compiler> = RefCell::default();
     }
     static LAST_ID: AtomicU32 = AtomicU32::new(0);
-    COMPILER.with_borrow_mut(|compiler| {
+    with_scratch(&COMPILER, |compiler| {
         let start = Instant::now();
         compiler.notes = flags().print_assembly.then(Vec::new);
         compiler.compile(code);
