@@ -40,7 +40,6 @@ pub enum Cause {
     Explicit,
     MetadataThreshold,
     MetadataExhausted,
-    CodeCacheFull,
     Stress,
 }
 
@@ -52,7 +51,6 @@ impl Cause {
             Cause::Explicit => "System.gc()",
             Cause::MetadataThreshold => "Metadata GC Threshold",
             Cause::MetadataExhausted => "Metadata GC Clear Soft References",
-            Cause::CodeCacheFull => "CodeCache GC Threshold",
             Cause::Stress => "StressGC",
         }
     }

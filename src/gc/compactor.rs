@@ -12,7 +12,7 @@ use std::ops::Range;
 use super::bitmap::BLOCK_SIZE;
 use super::marker::Marks;
 use super::roots;
-use super::scan::{Run, for_each_old_run, for_each_run, move_object, object_at, prefetch};
+use super::scan::{CACHE_LINE, Run, for_each_old_run, for_each_run, move_object, object_at, prefetch};
 use crate::heap::layout::OBJECT_ALIGNMENT;
 use crate::heap::{Generations, card_table};
 use crate::memory::{Address, MapError, Table};
@@ -85,6 +85,7 @@ impl<'a> Compactor<'a> {
                 let size = object_at(object).size();
                 let next = self.marks.live.find(object + size..top, true);
                 prefetch(next);
+                prefetch(next + 2 * CACHE_LINE);
                 visit(object, size);
                 object = next;
             }

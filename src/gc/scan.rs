@@ -12,6 +12,7 @@ use crate::heap::{Object, generations};
 use crate::memory::Address;
 use crate::method_area::{ReferenceRun, Shape};
 
+pub const CACHE_LINE: usize = 64;
 const SLOT_SIZE: usize = size_of::<u32>();
 
 /// A reference field or an element of a reference array.

@@ -6,7 +6,8 @@
 
 use super::references::{self, Discovery, Tracer};
 use super::roots;
-use super::scan::{Run, Slot, for_each_old_run, for_each_strong_run, move_object, object_at, prefetch};
+use super::scan::{CACHE_LINE, Run, Slot, for_each_old_run, for_each_strong_run, move_object, object_at, prefetch};
+use crate::heap::card_table::CARD_SIZE;
 use crate::heap::layout::{AGE_MASK, AGE_SHIFT, FORWARDED, HASH_OFFSET, SELF_FORWARDED, compress, expand};
 use crate::heap::{Generations, Object, card_table};
 use crate::memory::Address;
@@ -16,6 +17,8 @@ use crate::thread::World;
 const MAX_AGE: u8 = AGE_MASK >> AGE_SHIFT;
 /// How many runs of dirty cards ahead memory is fetched.
 const CARD_LOOKAHEAD: usize = 4;
+/// Slots from dirty cards are gathered until there are this many, so that their objects are fetched together.
+const SLOT_BATCH: usize = 32;
 
 pub struct Scavenged {
     pub bytes_by_age: [usize; MAX_AGE as usize + 1],
@@ -104,11 +107,18 @@ impl Scavenger<'_> {
         for (index, range) in dirty.iter().enumerate() {
             if let Some(ahead) = dirty.get(index + CARD_LOOKAHEAD) {
                 prefetch(self.heap.old_starts.covering(ahead.start));
-                prefetch(ahead.start);
+                (0..CARD_SIZE).step_by(CACHE_LINE).for_each(|offset| prefetch(ahead.start + offset));
             }
-            for_each_old_run(range.clone(), |run| self.push_run(run));
-            self.drain();
+            for_each_old_run(
+                range.clone(),
+                #[inline(always)]
+                |run| self.push_run(run),
+            );
+            if self.slots.len() + self.long_runs.len() >= SLOT_BATCH {
+                self.drain();
+            }
         }
+        self.drain();
     }
 
     fn scan_root(&mut self, object: Address) -> Address {

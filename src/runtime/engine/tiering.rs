@@ -9,6 +9,7 @@ use bromo_arch::Cc;
 use parking_lot::Mutex;
 
 use super::{eviction, report};
+use crate::events::{self, Event};
 use crate::flags::{Mode, flags};
 use crate::interpreter::ITERATION_BATCH;
 use crate::jit::level1::Compiler;
@@ -82,7 +83,9 @@ fn try_compile(code: &'static MethodCode) -> bool {
         compiler.notes = flags().print_assembly.then(Vec::new);
         compiler.compile(code);
         let Some(compiled) = compiler.install(LAST_ID.fetch_add(1, Relaxed) + 1) else { return false };
-        report::compiled(compiled, compiler.bytecode_length, start.elapsed(), compiler.notes.as_deref());
+        let time = start.elapsed();
+        events::publish(Event::Compiled(time));
+        report::compiled(compiled, compiler.bytecode_length, time, compiler.notes.as_deref());
         publish(compiled);
         true
     })
