@@ -2,9 +2,9 @@
 //! not move everything above. Each gap becomes a filler object, which is marked like a live one.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::bitmap::{BLOCK_SIZE, Bitmap};
-use super::scan::object_at;
 use crate::classfile::BasicType;
 use crate::heap::Generations;
 use crate::heap::layout::{ELEMENTS_OFFSET, HEADER_SIZE, LENGTH_OFFSET, OBJECT_ALIGNMENT};
@@ -14,44 +14,37 @@ use crate::method_area::{Arena, Class, Shape, short_address};
 /// The most garbage that is left, as a part of the range that it lies in.
 const DEAD_PERCENT: usize = 3;
 
-/// Two classes that no loader knows, whose objects hold no references.
-pub struct Fillers {
-    word: &'static Class,
-    array: &'static Class,
+/// The classes of a bare header and of an array, without references. No loader or arena lists them.
+pub static FILLERS: LazyLock<[&Class; 2]> = LazyLock::new(|| {
+    let arena = Arena::new(true);
+    let (word, array) = (Class::allocate(arena, b"Filler", 0), Class::allocate(arena, b"[J", 0));
+    word.instance_size = HEADER_SIZE as u32;
+    (array.shape, array.element_type) = (Shape::PrimitiveArray, BasicType::Long);
+    [word, array]
+});
+
+/// Fills the gaps in the longest bottom part of the old generation that is nearly all live.
+pub fn fill_bottom(heap: &Generations, live: &mut Bitmap) {
+    let objects = heap.old.objects();
+    let end = nearly_live_end(live, &objects);
+    let mut start = live.find(objects.start..end, false);
+    while start < end {
+        let size = live.find(start..end, true) - start;
+        fill(start, size);
+        heap.old_starts.record(start, size);
+        live.set_range(start, size);
+        start = live.find(start + size..end, false);
+    }
 }
 
-impl Fillers {
-    pub fn new() -> Fillers {
-        let arena = Arena::new(true);
-        let (word, array) = (Class::allocate(arena, b"Filler", 0), Class::allocate(arena, b"[J", 0));
-        word.instance_size = HEADER_SIZE as u32;
-        (array.shape, array.element_type) = (Shape::PrimitiveArray, BasicType::Long);
-        let fillers = Fillers { word, array };
-        [fillers.word, fillers.array].into_iter().for_each(|class| arena.add_class(class));
-        fillers
-    }
-
-    /// Fills the gaps in the longest bottom part of the old generation that is nearly all live.
-    pub fn fill_bottom(&self, heap: &Generations, live: &mut Bitmap) {
-        let objects = heap.old.objects();
-        let end = nearly_live_end(live, &objects);
-        let mut start = live.find(objects.start..end, false);
-        while start < end {
-            let gap = start..live.find(start..end, true);
-            self.fill(&gap);
-            heap.old_starts.record(start, gap.end - start);
-            live.set_range(start, gap.end - start);
-            start = live.find(gap.end..end, false);
-        }
-    }
-
-    fn fill(&self, gap: &Range<Address>) {
-        let elements = (gap.end - gap.start).checked_sub(ELEMENTS_OFFSET);
-        let class = if elements.is_some() { self.array } else { self.word };
-        // SAFETY: the gap is garbage, and at least a header long.
-        unsafe { gap.start.write(u64::from(short_address(class))) };
+fn fill(gap: Address, size: usize) {
+    let [word, array] = *FILLERS;
+    let elements = size.checked_sub(ELEMENTS_OFFSET);
+    // SAFETY: the gap is garbage, and is long enough for what is written.
+    unsafe {
+        gap.write(u64::from(short_address(if elements.is_some() { array } else { word })));
         if let Some(bytes) = elements {
-            object_at(gap.start).set(LENGTH_OFFSET, (bytes / size_of::<i64>()) as u32);
+            (gap + LENGTH_OFFSET).write((bytes / size_of::<i64>()) as u32);
         }
     }
 }

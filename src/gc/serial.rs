@@ -4,15 +4,13 @@
 //! least for what is usually promoted. A full one follows in the same pause if the guarantee fails, if promotion does, or
 //! if the old generation had to grow.
 
-use std::cell::LazyCell;
 use std::time::Duration;
 
 use super::compactor::{Compactor, Ranks};
-use super::dead_wood::Fillers;
 use super::marker::{self, Marks};
 use super::references::{self, Discovery};
 use super::sizing::{Sizing, max_heap_size, occupancy};
-use super::{pending, scavenger, unloading, verifier};
+use super::{dead_wood, pending, scavenger, unloading, verifier};
 use crate::events::{self, Cause, Collection, Event, Tenuring, Work, uptime};
 use crate::flags::flags;
 use crate::heap::{Generations, SPACE_GRAIN};
@@ -54,7 +52,6 @@ pub struct Serial {
     sizing: Sizing,
     marks: Marks,
     ranks: Ranks,
-    fillers: LazyCell<Fillers>,
     collections: u32,
     tenuring_threshold: u32,
     promoted: PaddedAverage,
@@ -70,7 +67,6 @@ impl Serial {
             sizing: Sizing::new(heap),
             marks: Marks::new(heap)?,
             ranks: Ranks::new(heap)?,
-            fillers: LazyCell::new(Fillers::new),
             collections: 0,
             tenuring_threshold: flags().max_tenuring_threshold,
             promoted: PaddedAverage::default(),
@@ -196,7 +192,7 @@ impl Serial {
         let used_before = occupancy().heap().used;
         let has_room = used_before < self.heap.old.max_capacity();
         if has_room && cause != Cause::Explicit && extent != Extent::WholeAndSoft {
-            self.fillers.fill_bottom(self.heap, &mut self.marks.live);
+            dead_wood::fill_bottom(self.heap, &mut self.marks.live);
         }
         let compactor = Compactor::plan(self.heap, &self.marks, &mut self.ranks);
         end_phase("Compute new object addresses");

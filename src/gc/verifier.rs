@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::FxHashSet;
 
 use super::bitmap::Bitmap;
+use super::dead_wood::FILLERS;
 use super::roots;
 use super::scan::{for_each_run, object_at};
 use crate::heap::card_table::{self, CARD_SIZE};
@@ -38,7 +39,7 @@ pub fn verify(world: &World, heap: &Generations, when: &str) {
 }
 
 fn check(world: &World, heap: &Generations) -> Check {
-    let classes = Arena::all().flat_map(Arena::classes).map(|class| Address::of(class)).collect();
+    let classes = Arena::all().flat_map(Arena::classes).chain(*FILLERS).map(|class| Address::of(class)).collect();
     let objects = Bitmap::new(heap).map_err(|error| error.to_string())?;
     let mut verifier = Verifier { heap, classes, objects, unscanned: Vec::new() };
     verifier.walk_old_generation()?;
