@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod intrinsics;
+mod leaf;
 mod liveness;
 pub mod null_message;
 mod op;
@@ -10,7 +11,8 @@ mod register_code;
 mod translate;
 pub mod verifier;
 
+pub use leaf::{Effect, Leaf};
 pub use liveness::{HeldReferences, Live, Liveness, SlotSet, for_each_reference};
-pub use op::{CONSTANT_ARGUMENTS, CallKind, Failure, Leaf, Op, PairOp, Source, Test, UnaryOp};
+pub use op::{CONSTANT_ARGUMENTS, CallKind, Failure, Op, PairOp, Source, Test, UnaryOp};
 pub use register_code::{Block, Handler, Instruction, Operand, RegisterCode, Slot, SwitchTable};
 pub use translate::{MethodSource, Translator};

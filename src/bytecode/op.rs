@@ -1,5 +1,6 @@
 //! The operations of register code. An operation holds no operands, so it is also the key of an interpreter handler.
 
+use super::Leaf;
 use crate::classfile::instruction::{BinaryOp, Condition, InvokeKind};
 use crate::classfile::{BasicType, Kind};
 
@@ -144,33 +145,12 @@ pub enum CallKind {
     LinkTo(InvokeKind),
 }
 
-/// A function of the runtime that neither throws nor reaches a safepoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Leaf {
-    FloatRemainder,
-    DoubleRemainder,
-    /// `System.arraycopy`. Gives zero, and copies nothing, in the cases that it leaves to the native method.
-    ArrayCopy,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Failure {
     Abstract,
     /// Only unverified bytecode can be.
     Malformed,
     TooLarge,
-}
-
-impl Leaf {
-    pub const ALL: [Leaf; 3] = [Leaf::FloatRemainder, Leaf::DoubleRemainder, Leaf::ArrayCopy];
-
-    pub fn result(self) -> Kind {
-        match self {
-            Leaf::FloatRemainder => Kind::Float,
-            Leaf::DoubleRemainder => Kind::Double,
-            Leaf::ArrayCopy => Kind::Int,
-        }
-    }
 }
 
 impl Test {
