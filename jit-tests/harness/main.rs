@@ -1,8 +1,10 @@
-//! Runs Java programs on the built `bromo`: each case under `cases/` in every mode, and the launcher's scenarios.
+//! Runs Java programs on the built `bromo`: each case under `cases/` in every mode, the launcher's scenarios, and
+//! randomly generated programs.
 //!
 //! ```text
 //! cargo test --test java                        everything
 //! cargo test --test java -- jit::Switches       tests are named JDK::folder::case::mode
+//! BROMO_TEST_SEEDS=0..20000 cargo test --release --test java -- generated
 //! ```
 //!
 //! | variable | effect |
@@ -10,10 +12,14 @@
 //! | `BROMO_TEST_JDKS` | JDK homes, separated by `:`, to run everything on. Unset, it is the JDK that Bromo finds. |
 //! | `BROMO_TEST_VM` | The VM to test instead, such as HotSpot's `java`, to check a new expectation against. |
 //! | `BROMO_TEST_SLOWDOWN` | A whole number that multiplies every time limit. |
+//! | `BROMO_TEST_SEEDS` | The range of seeds to generate programs from. |
+//! | `BROMO_TEST_FLAGS` | VM flags to run the generated programs with, instead of every mode. |
 
 mod builder;
 mod case;
 mod execute;
+mod generated;
+mod generator;
 mod mode;
 mod scenario;
 
@@ -27,6 +33,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 use builder::Builder;
 use case::Case;
+use generated::Batch;
 use scenario::Scenario;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/jit-tests");
@@ -52,6 +59,9 @@ fn trials() -> Result<Vec<Trial>, Failed> {
         let release = jdk.release;
         let cases: Vec<_> = cases.iter().filter(|case| case.release <= release).cloned().collect();
         let builder = Arc::new(Builder::new(jdk, cases.clone()));
+        for batch in Batch::all(&builder)? {
+            trials.push(Trial::test(format!("jdk{release}::generated::{:?}", batch.seeds), move || batch.check()));
+        }
         for case in cases {
             for mode in case.modes.clone() {
                 let name = format!("jdk{release}::{}::{}::{mode}", case.folder, case.class);
