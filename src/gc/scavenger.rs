@@ -56,6 +56,7 @@ struct Scavenger<'a> {
 /// Evacuates Eden and the occupied survivor space; the other one must be empty. Objects whose age has reached
 /// `tenuring_threshold` are promoted.
 pub fn scavenge(world: &World, heap: &Generations, tenuring_threshold: u32, discovery: Discovery) -> Scavenged {
+    heap.old.sample_next_page();
     let (to, old_top) = (heap.survivor_to(), heap.old.top());
     let mut scavenger = Scavenger {
         heap,

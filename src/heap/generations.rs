@@ -12,9 +12,10 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::huge_pages::HUGE_PAGE_SIZE;
 use super::object_starts::ObjectStarts;
 use super::sizes::Sizes;
-use super::space::{HUGE_PAGE_SIZE, Space};
+use super::space::Space;
 use crate::memory::{self, Address, CARD_TABLE, HEAP, MB, MapError};
 
 /// Set aside for objects that never move or die.

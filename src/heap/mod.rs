@@ -4,6 +4,7 @@ pub mod card_table;
 mod generations;
 mod global_handles;
 mod handle;
+mod huge_pages;
 pub mod layout;
 mod mutator;
 mod object;

@@ -11,9 +11,8 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::memory::{self, Address, MB, PAGE_SIZE};
-
-pub const HUGE_PAGE_SIZE: usize = 2 * MB;
+use super::huge_pages::{self, HUGE_PAGE_SIZE};
+use crate::memory::{self, Address, PAGE_SIZE};
 
 /// Aligned so that threads that allocate in one space do not slow the readers of another.
 #[repr(align(64))]
@@ -77,7 +76,21 @@ impl Space {
         let stale = stop.min(self.written.load(Relaxed)).saturating_sub(start);
         // SAFETY: the range was just taken for this thread.
         unsafe { Address(start).pointer::<u8>().write_bytes(0, stale) };
+        let fresh_page = (start + stale).next_multiple_of(HUGE_PAGE_SIZE);
+        if fresh_page < stop {
+            // SAFETY: it is this thread's, and was never written.
+            unsafe { huge_pages::sample(Address(fresh_page)) };
+        }
         Some(Address(start)..Address(stop))
+    }
+
+    /// Samples the next huge page of a space that the collector is about to add to. The world must be stopped.
+    pub fn sample_next_page(&self) {
+        let page = Address(self.top().0.next_multiple_of(HUGE_PAGE_SIZE));
+        if self.used() > HUGE_PAGE_SIZE && page < self.limit && page.0 >= self.written.load(Relaxed) {
+            // SAFETY: it lies in this space, above all that was ever written.
+            unsafe { huge_pages::sample(page) };
+        }
     }
 
     /// For the collector, which has filled the space up to `top` or emptied it down to there.

@@ -75,3 +75,9 @@ pub fn prefer_huge_pages(start: Address, size: usize) {
     // SAFETY: this advice never changes contents.
     unsafe { libc::madvise(start.pointer(), size, libc::MADV_HUGEPAGE) };
 }
+
+/// Undoes [`prefer_huge_pages`] for the pages that are not yet touched.
+pub fn avoid_huge_pages(start: Address, size: usize) {
+    // SAFETY: this advice never changes contents.
+    unsafe { libc::madvise(start.pointer(), size, libc::MADV_NOHUGEPAGE) };
+}

@@ -15,7 +15,9 @@ mod table;
 use std::ops::Range;
 
 pub use address::{Address, Plain};
-pub use mapping::{MapError, map_file_at, prefer_huge_pages, release_pages, reserve_at, reserve_code_at};
+pub use mapping::{
+    MapError, avoid_huge_pages, map_file_at, prefer_huge_pages, release_pages, reserve_at, reserve_code_at,
+};
 pub use table::Table;
 
 pub const KB: usize = 1 << 10;

@@ -1,4 +1,4 @@
-// Measures the pause of a minor collection with 1 MB of survivors, beside the given megabytes of old data.
+// Measures the pause of a minor collection with 512 KB of survivors, beside the given megabytes of old data.
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 
@@ -21,7 +21,7 @@ public class MinorPause {
         GarbageCollectorMXBean minor = ManagementFactory.getGarbageCollectorMXBeans().get(0);
         long count = minor.getCollectionCount(), time = minor.getCollectionTime();
         while (minor.getCollectionCount() < count + COLLECTIONS) {
-            for (int i = 0; i < window.length; i++) window[i] = new byte[240];
+            for (int i = 0; i < window.length; i++) window[i] = new byte[112];
         }
         double pause = (double) (minor.getCollectionTime() - time) / COLLECTIONS;
         System.out.printf("%d MB old: %.3f ms per minor collection%n", old.length, pause);
