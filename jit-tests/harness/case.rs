@@ -11,10 +11,11 @@
 //! // modes: mixed comp         the modes to run in (default: mixed, int and comp)
 //! // stress: 100               also run with a collection every 100 allocations, checking the heap after each
 //! // compiled: Class::method   the JIT must compile this method (repeatable)
+//! // recompiled: Class::method the JIT must compile this method more than once (repeatable)
 //! // osr: Class::method        a running loop of this method must be replaced (repeatable)
 //! ```
 //!
-//! A case with `compiled` or `osr` must print whole lines, since the compiler's log is taken out from between them.
+//! A case with any of the last three must print whole lines, since the compiler's log is taken out from between them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -40,6 +41,7 @@ pub struct Case {
     pub timeout: u64,
     pub modes: Vec<Mode>,
     pub compiled: Vec<String>,
+    pub recompiled: Vec<String>,
     pub replaced_on_stack: Vec<String>,
 }
 
@@ -53,22 +55,26 @@ impl Case {
         files.iter().filter(|file| file.extension().is_some_and(|it| it == "java")).map(read).collect()
     }
 
-    fn read(source: &Path, files: &[PathBuf]) -> Result<Case, Failed> {
+    /// The program in `source`, with no directives.
+    pub fn new(source: &Path) -> Case {
         let name = |path: Option<&Path>| path.and_then(Path::file_stem).unwrap_or_default().display().to_string();
-        let is_assembly = |file: &&PathBuf| {
-            file.extension().is_some_and(|it| it == "j") && file.with_extension("").with_extension("java") == source
-        };
-        let mut case = Case {
+        Case {
             folder: name(source.parent()),
             class: name(Some(source)),
             source: source.to_owned(),
             native_source: Some(source.with_extension("c")).filter(|file| file.exists()),
-            assembly: files.iter().filter(is_assembly).cloned().collect(),
             release: 17,
             timeout: 60,
             modes: vec![Mode::Mixed, Mode::Interpreted, Mode::Compiled],
             ..Case::default()
+        }
+    }
+
+    fn read(source: &Path, files: &[PathBuf]) -> Result<Case, Failed> {
+        let is_assembly = |file: &&PathBuf| {
+            file.extension().is_some_and(|it| it == "j") && file.with_extension("").with_extension("java") == source
         };
+        let mut case = Case { assembly: files.iter().filter(is_assembly).cloned().collect(), ..Case::new(source) };
         case.expected.output =
             fs::read_to_string(source.with_extension("out")).map_err(|it| format!("its .out: {it}"))?;
 
@@ -87,6 +93,7 @@ impl Case {
                 "modes" => case.modes = words.map(|word| word.parse()).collect::<Result<_, _>>()?,
                 "stress" => stress = Some(Mode::Stress(value.parse()?)),
                 "compiled" => case.compiled.extend(words),
+                "recompiled" => case.recompiled.extend(words),
                 "osr" => case.replaced_on_stack.extend(words),
                 _ if key.bytes().all(|byte| byte.is_ascii_lowercase()) => Err(format!("unknown directive `{key}`"))?,
                 _prose => {}

@@ -1,5 +1,5 @@
-//! Runs Java programs on the built `bromo`: each case under `cases/` in every mode, the launcher's scenarios, and
-//! randomly generated programs.
+//! Runs Java programs on the built `bromo`: each case under `cases/` in every mode, the launcher's scenarios,
+//! the listings under `golden/`, and randomly generated programs.
 //!
 //! ```text
 //! cargo test --test java                        everything
@@ -14,12 +14,14 @@
 //! | `BROMO_TEST_SLOWDOWN` | A whole number that multiplies every time limit. |
 //! | `BROMO_TEST_SEEDS` | The range of seeds to generate programs from. |
 //! | `BROMO_TEST_FLAGS` | VM flags to run the generated programs with, instead of every mode. |
+//! | `UPDATE_GOLDEN` | Set, the golden listings are rewritten instead of compared. |
 
 mod builder;
 mod case;
 mod execute;
 mod generated;
 mod generator;
+mod golden;
 mod mode;
 mod scenario;
 
@@ -53,12 +55,12 @@ fn trials() -> Result<Vec<Trial>, Failed> {
         Some(homes) => env::split_paths(&homes).map(|home| Jdk::at(&home)).collect(),
         None => Jdk::find().map(|jdk| vec![jdk]),
     };
-    let (cases, scenarios) = (Case::read_all()?, Scenario::read_all()?);
+    let (cases, listed, scenarios) = (Case::read_all()?, golden::read_all()?, Scenario::read_all()?);
     let mut trials = Vec::new();
     for jdk in jdks? {
         let release = jdk.release;
         let cases: Vec<_> = cases.iter().filter(|case| case.release <= release).cloned().collect();
-        let builder = Arc::new(Builder::new(jdk, cases.clone()));
+        let builder = Arc::new(Builder::new(jdk, [&cases[..], &listed].concat()));
         for batch in Batch::all(&builder)? {
             trials.push(Trial::test(format!("jdk{release}::generated::{:?}", batch.seeds), move || batch.check()));
         }
@@ -68,6 +70,11 @@ fn trials() -> Result<Vec<Trial>, Failed> {
                 let (case, builder, is_runnable) = (case.clone(), builder.clone(), has_all(case.tools()));
                 trials.push(Trial::test(name, move || mode.check(&case, &builder)).with_ignored_flag(!is_runnable));
             }
+        }
+        for case in &listed {
+            let (name, case, builder) =
+                (format!("jdk{release}::golden::{}", case.class), case.clone(), builder.clone());
+            trials.push(Trial::ignorable_test(name, move || golden::check(&case, &builder)));
         }
         for scenario in &scenarios {
             let name = format!("jdk{release}::launcher::{}", scenario.name);

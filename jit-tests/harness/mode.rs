@@ -50,7 +50,7 @@ impl Mode {
 
     pub fn check(self, case: &Case, builder: &Builder) -> Result<(), Failed> {
         let classes = builder.classes(case)?;
-        let logs = !case.compiled.is_empty() || !case.replaced_on_stack.is_empty();
+        let logs = [&case.compiled, &case.recompiled, &case.replaced_on_stack].iter().any(|it| !it.is_empty());
         let mut command = execute::command(execute::vm(), &builder.jdk);
         command.args(self.flags()).args(&case.flags).args(logs.then_some("-XX:+PrintCompilation"));
         command.args(case.native_source.as_ref().map(|_| format!("-Djava.library.path={}", classes.display())));
@@ -70,8 +70,9 @@ impl Mode {
     }
 
     fn check_log(self, case: &Case, log: &[Compilation]) -> Result<(), String> {
-        let require = |methods: &[String], is_osr, what| {
-            let missing = methods.iter().find(|method| !log.contains(&Compilation { method, is_osr }));
+        let require = |methods: &[String], is_osr, times, what| {
+            let count = |method| log.iter().filter(|&it| *it == Compilation { method, is_osr }).count();
+            let missing = methods.iter().find(|&method| count(method) < times);
             missing.map_or(Ok(()), |method| Err(format!("{method} was never {what}")))
         };
         match self {
@@ -80,10 +81,11 @@ impl Mode {
                 own.map_or(Ok(()), |compilation| Err(format!("{} was compiled", compilation.method)))
             }
             // No loop ever runs in the interpreter here, so there is none to replace.
-            Mode::Compiled => require(&case.compiled, false, "compiled"),
+            Mode::Compiled => require(&case.compiled, false, 1, "compiled"),
             Mode::Mixed | Mode::Stress(_) => {
-                require(&case.compiled, false, "compiled")?;
-                require(&case.replaced_on_stack, true, "entered by on-stack replacement")
+                require(&case.compiled, false, 1, "compiled")?;
+                require(&case.recompiled, false, 2, "compiled again")?;
+                require(&case.replaced_on_stack, true, 1, "entered by on-stack replacement")
             }
         }
     }

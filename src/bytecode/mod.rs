@@ -8,6 +8,8 @@ mod liveness;
 pub mod null_message;
 mod op;
 mod register_code;
+#[cfg(test)]
+mod tests;
 mod translate;
 pub mod verifier;
 

@@ -34,7 +34,7 @@ impl Generator {
     /// Keeps most locals from the `first` on alive up to here.
     pub(super) fn fold_locals(&mut self, first: usize) -> String {
         let mut text = String::new();
-        for local in self.scope.locals[first..].to_vec() {
+        for local in self.scope.locals.clone().split_off(first) {
             if self.chance(85) {
                 self.charge(4.0);
                 text += &format!("h = h * 31 + {};\n", local.of.digest(&local.name));
