@@ -13,6 +13,7 @@ mod tests;
 mod translate;
 pub mod verifier;
 
+pub(crate) use leaf::with_leaves;
 pub use leaf::{Effect, Leaf};
 pub use liveness::{HeldReferences, Live, Liveness, SlotSet, for_each_reference};
 pub use op::{CONSTANT_ARGUMENTS, CallKind, Failure, Op, PairOp, Source, Test, UnaryOp};

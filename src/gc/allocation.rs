@@ -36,24 +36,53 @@ pub fn allocate<'a>(thread: &'a mut Thread, class: &'static Class, size: usize) 
 /// As [`allocate`], for an array of the array class `class`. The length is at most `i32::MAX`.
 #[inline]
 pub fn allocate_array<'a>(thread: &'a mut Thread, class: &'static Class, length: usize) -> Option<Object<'a>> {
-    let array = take(thread, array_size(class.element_type, length))?;
+    make_array(take(thread, array_size(class.element_type, length))?, class, length)
+}
+
+/// A zeroed instance that is no mirror, if there is room without a collection.
+#[inline]
+pub fn try_allocate<'a>(thread: &'a Thread, class: &'static Class) -> Option<Object<'a>> {
+    let object = try_take(&thread.tlab, class.instance_size as usize)?;
+    // SAFETY: the memory is this thread's, and with this word it is an object.
+    unsafe {
+        object.write(short_address(class));
+        Object::at(object)
+    }
+}
+
+/// As [`try_allocate`], for an array. A length that is negative, or near the limit, gives `None` too.
+#[inline]
+pub fn try_allocate_array<'a>(thread: &'a Thread, class: &'static Class, length: i32) -> Option<Object<'a>> {
+    let length = (0..i32::MAX / 2).contains(&length).then_some(length as usize)?;
+    make_array(try_take(&thread.tlab, array_size(class.element_type, length))?, class, length)
+}
+
+#[inline]
+fn make_array<'a>(taken: Address, class: &'static Class, length: usize) -> Option<Object<'a>> {
     // SAFETY: the memory is this thread's, and with these words it is an array.
     unsafe {
-        array.write(short_address(class));
-        (array + LENGTH_OFFSET).write(length as u32);
-        Object::at(array)
+        taken.write(short_address(class));
+        (taken + LENGTH_OFFSET).write(length as u32);
+        Object::at(taken)
     }
+}
+
+/// Under stress every allocation must be able to collect.
+#[inline]
+fn try_take(tlab: &Tlab, size: usize) -> Option<Address> {
+    take_from_buffer(tlab, size).or_else(|| (flags().stress_gc == 0).then(|| take_free(tlab, size))?)
 }
 
 #[inline]
 fn take(thread: &mut Thread, size: usize) -> Option<Address> {
+    take_from_buffer(&thread.tlab, size).or_else(|| take_slowly(thread, size))
+}
+
+#[inline]
+fn take_from_buffer(tlab: &Tlab, size: usize) -> Option<Address> {
     debug_assert!(size.is_multiple_of(OBJECT_ALIGNMENT));
-    let top = thread.tlab.top.get();
-    if top + size > thread.tlab.end.get() {
-        return take_slowly(thread, size);
-    }
-    thread.tlab.top.set(top + size);
-    Some(top)
+    let top = tlab.top.get();
+    (top + size <= tlab.end.get()).then(|| tlab.top.replace(top + size))
 }
 
 #[inline(never)]

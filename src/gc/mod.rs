@@ -22,7 +22,7 @@ mod sizing;
 mod unloading;
 mod verifier;
 
-pub use allocation::{allocate, allocate_array};
+pub use allocation::{allocate, allocate_array, try_allocate, try_allocate_array};
 pub use collector::{collect, make_room_for_metadata};
 pub use critical::{enter_critical, leave_critical};
 pub use inspection::for_each_reachable;

@@ -27,8 +27,14 @@ pub fn dirty(field: Address) {
 pub(super) fn dirty_range(start: Address, size: usize) {
     if size > 0 {
         let (first, last) = (card_of(start), card_of(start + (size - 1)));
-        // SAFETY: as in `dirty`.
-        unsafe { first.pointer::<u8>().write_bytes(DIRTY, last - first + 1) }
+        // SAFETY: as in `dirty`. Most ranges have no card between their ends, and so need no call.
+        unsafe {
+            first.write(DIRTY);
+            last.write(DIRTY);
+            if last - first > 1 {
+                first.pointer::<u8>().write_bytes(DIRTY, last - first);
+            }
+        }
     }
 }
 

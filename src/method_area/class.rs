@@ -221,14 +221,17 @@ impl Class {
         self.state.store(state as u8, Release);
     }
 
+    #[inline]
     pub fn is_initialized(&self) -> bool {
         self.state.load(Acquire) == ClassState::Initialized as u8
     }
 
+    #[inline]
     pub fn is_interface(&self) -> bool {
         self.access.contains(AccessFlags::INTERFACE)
     }
 
+    #[inline]
     pub fn is_array(&self) -> bool {
         matches!(self.shape, Shape::ObjectArray | Shape::PrimitiveArray)
     }

@@ -1,9 +1,13 @@
-//! Whole bodies: the locking around bytecode, and the bodies of methods that have none.
+//! Whole bodies: the locking around bytecode, the shortcuts before it, and the bodies of methods that have none.
+
+use std::ops::Range;
 
 use super::calls::method_handle_primitive;
+use super::flow::ENTRY_PLACE;
 use super::{Result, Translation};
-use crate::bytecode::{Failure, Op, Operand, Slot, Source, Test, intrinsics};
-use crate::classfile::instruction::Condition;
+use crate::bytecode::intrinsics::{Shortcut, Work};
+use crate::bytecode::{Failure, Leaf, Op, Operand, Slot, Source, Test, intrinsics};
+use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{AccessFlags, Kind};
 
 impl Translation<'_> {
@@ -11,9 +15,16 @@ impl Translation<'_> {
         let source = self.source;
         let is_synchronized = source.access.contains(AccessFlags::SYNCHRONIZED) && source.name != b"<clinit>";
         let parameter_words = self.out.parameters.iter().map(|kind| kind.slots()).sum();
+        let (class, name, descriptor) = (source.class_name, source.name, source.descriptor);
+        let shortcut = match source.code {
+            _ if !source.trusted || is_synchronized => None,
+            Some(_) => intrinsics::bytecode_shortcut(class, name, descriptor),
+            None => intrinsics::native_shortcut(class, name),
+        };
         let (locals, stack, length) = match &source.code {
             Some(code) => {
-                (usize::from(code.max_locals).max(parameter_words), code.max_stack.into(), code.bytecode.len())
+                let stack = usize::from(code.max_stack).max(shortcut.map_or(0, |_| parameter_words));
+                (usize::from(code.max_locals).max(parameter_words), stack, code.bytecode.len())
             }
             None if source.access.contains(AccessFlags::NATIVE) => (parameter_words, parameter_words + 4, 0),
             None => return Err(Failure::Abstract),
@@ -22,9 +33,20 @@ impl Translation<'_> {
         if is_synchronized {
             self.enter_lock(locals as Slot)?;
         }
-        match &source.code {
-            Some(code) => self.translate_bytecode(code)?,
-            None => self.native_body()?,
+        match (&source.code, intrinsics::function(class, name, descriptor).filter(|_| source.trusted)) {
+            (_, Some(leaf)) => {
+                self.begin_block();
+                self.apply_to_parameters(Op::CallLeaf(leaf))?;
+                self.leave()?;
+            }
+            (Some(code), _) => {
+                if let Some(shortcut) = shortcut {
+                    self.begin_block();
+                    self.try_shortcut(shortcut, ENTRY_PLACE)?;
+                }
+                self.translate_bytecode(code)?;
+            }
+            (None, _) => self.native_body(shortcut)?,
         }
         if let Some(lock) = self.lock {
             self.begin_block();
@@ -61,25 +83,74 @@ impl Translation<'_> {
     }
 
     fn apply_to_parameters(&mut self, op: Op) -> Result<()> {
-        let out = &mut *self.out;
-        (0..).zip(&out.parameters).try_for_each(|(slot, &kind)| out.stack.push(Operand::of_slot(kind, slot)))?;
-        self.apply(op, self.out.parameters.len(), 0)
+        self.apply_to_slots(op, 0..self.out.parameters.len())
     }
 
-    fn native_body(&mut self) -> Result<()> {
+    fn apply_to_slots(&mut self, op: Op, parameters: Range<usize>) -> Result<()> {
+        let out = &mut *self.out;
+        parameters.clone().try_for_each(|slot| out.stack.push(Operand::of_slot(out.parameters[slot], slot as Slot)))?;
+        self.apply(op, parameters.len(), 0)
+    }
+
+    /// Returns the leaf's result, or goes to `otherwise` if there is too little work or it declines.
+    fn try_shortcut(&mut self, Shortcut { leaf, skips_receiver, least }: Shortcut, otherwise: u32) -> Result<()> {
+        if let Some((least, work)) = least {
+            self.measure(work, otherwise)?;
+            self.push_number(Kind::Int, least.into())?;
+            self.apply(Op::If(Test::new(Condition::Lt, Kind::Int)), 2, otherwise)?;
+            self.begin_block();
+        }
+        let first = usize::from(skips_receiver);
+        self.apply_to_slots(Op::CallLeaf(leaf), first..self.out.parameters.len().min(first + Leaf::MOST_INPUTS))?;
+        let declined = match leaf.result() {
+            Kind::Reference => Operand::zero(Kind::Reference),
+            kind => Operand::of_constant(kind, Leaf::DECLINED.into()).expect("it fits an operand"),
+        };
+        self.leave_unless(declined, otherwise)
+    }
+
+    /// Pushes the amount of work, or goes to `otherwise` if there is no array to measure.
+    fn measure(&mut self, work: Work, otherwise: u32) -> Result<()> {
+        let int = |slot| Operand::of_slot(Kind::Int, slot);
+        let (op, left, right) = match work {
+            Work::Count(count) => return self.out.stack.push(int(count)),
+            Work::Between(from, to) => (BinaryOp::Sub, to, from),
+            Work::Sum(left, right) => (BinaryOp::Add, left, right),
+            Work::Length(slot) => {
+                let (array, null) = (Operand::of_slot(Kind::Reference, slot), Operand::zero(Kind::Reference));
+                self.emit(Op::If(Test::new(Condition::Eq, Kind::Reference)), 0, otherwise, &[array, null]);
+                self.begin_block();
+                self.out.stack.push(array)?;
+                return self.apply(Op::ArrayLength, 1, 0);
+            }
+        };
+        self.out.stack.push(int(left))?;
+        self.out.stack.push(int(right))?;
+        self.apply(Op::Binary(op, Kind::Int), 2, 0)
+    }
+
+    fn leave_unless(&mut self, declined: Operand, otherwise: u32) -> Result<()> {
+        let answer = self.out.stack.peek(0)?;
+        self.emit(Op::If(Test::new(Condition::Eq, answer.kind())), 0, otherwise, &[answer, declined]);
+        self.begin_block();
+        self.leave()?;
+        self.out.stack.restore(&Default::default())
+    }
+
+    fn native_body(&mut self, shortcut: Option<Shortcut>) -> Result<()> {
         let source = self.source;
         self.begin_block();
         if self.lock.is_some() {
             self.add_handler(self.out.blocks.len() as u32, 0);
         }
-        if let Some(shortcut) = intrinsics::native_shortcut(source.class_name, source.name).filter(|_| source.trusted) {
-            self.apply_to_parameters(shortcut)?;
-            let (answer, slow_block) = (self.out.stack.peek(0)?, self.out.blocks.len() as u32 + 1);
-            self.emit(Op::If(Test::new(Condition::Eq, Kind::Int)), 0, slow_block, &[answer, Operand::zero(Kind::Int)]);
+        if let Some(shortcut) = shortcut {
+            if shortcut.leaf == Leaf::IdentityHash {
+                self.apply_to_parameters(Op::KnownHash)?;
+                self.leave_unless(Operand::zero(Kind::Int), self.out.blocks.len() as u32 + 1)?;
+                self.begin_block();
+            }
+            self.try_shortcut(shortcut, self.out.blocks.len() as u32 + 1)?;
             self.begin_block();
-            self.leave()?;
-            self.begin_block();
-            self.out.stack.restore(&Default::default())?;
         }
         let result = self.result.kind();
         let primitive = method_handle_primitive(source.class_name, source.name).filter(|_| source.trusted);

@@ -1,9 +1,13 @@
 //! Calls. Intrinsics and the signature-polymorphic methods (JVMS 2.9.3) are known by name, before anything is resolved.
 
 use super::{Result, Translation};
+use crate::bytecode::intrinsics::StringHelper;
 use crate::bytecode::{CallKind, Failure, Op, Source, intrinsics};
-use crate::classfile::instruction::InvokeKind;
-use crate::classfile::{Kind, MemberRef, MethodDescriptor};
+use crate::classfile::instruction::{BinaryOp, InvokeKind};
+use crate::classfile::{BasicType, Kind, MemberRef, MethodDescriptor};
+
+/// Where an array's elements start, as the heap lays it out.
+const ELEMENTS_OFFSET: i64 = 16;
 
 /// The call that one of `MethodHandle`'s primitive methods stands for.
 pub(super) fn method_handle_primitive(class: &[u8], name: &[u8]) -> Option<CallKind> {
@@ -52,6 +56,12 @@ impl Translation<'_> {
             return self.call_site(Source::PolymorphicSite, index, count, result);
         }
         if self.source.trusted {
+            match intrinsics::string_helper(&callee) {
+                Some(StringHelper::Leaf(leaf)) => return self.apply(Op::CallLeaf(leaf), count, 0),
+                Some(StringHelper::GetChar) => return self.get_char(),
+                Some(StringHelper::PutChar) => return self.put_char(),
+                None => {}
+            }
             if let Some(op) = intrinsics::unsafe_replacement(&callee) {
                 self.apply(op, parameters, 0)?;
                 let value = op.result().map(|_| self.out.stack.pop()).transpose()?;
@@ -63,6 +73,27 @@ impl Translation<'_> {
             }
         }
         self.apply(Op::Call(CallKind::Invoke(kind), result), count, index.into())
+    }
+
+    /// Turns the index of a UTF-16 unit into its offset in a byte array.
+    fn char_offset(&mut self) -> Result<()> {
+        self.apply(Op::Convert(Kind::Int, BasicType::Long), 1, 0)?;
+        self.push_number(Kind::Int, 1)?;
+        self.apply(Op::Binary(BinaryOp::Shl, Kind::Long), 2, 0)?;
+        self.push_number(Kind::Long, ELEMENTS_OFFSET)?;
+        self.apply(Op::Binary(BinaryOp::Add, Kind::Long), 2, 0)
+    }
+
+    fn get_char(&mut self) -> Result<()> {
+        self.char_offset()?;
+        self.apply(Op::Load(BasicType::Char, false), 2, 0)
+    }
+
+    fn put_char(&mut self) -> Result<()> {
+        self.out.stack.swap_values()?;
+        self.char_offset()?;
+        self.out.stack.sink_wide_value()?;
+        self.apply(Op::Store(BasicType::Char, false), 3, 0)
     }
 
     pub(super) fn invoke_dynamic(&mut self, index: u16) -> Result<()> {

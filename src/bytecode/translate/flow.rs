@@ -12,6 +12,8 @@ use crate::bytecode::{Block, Failure, Handler, Op, Test};
 use crate::classfile::Code;
 use crate::classfile::instruction::{Switch, decode};
 
+/// The place of the first bytecode.
+pub(super) const ENTRY_PLACE: u32 = 0;
 const UNSEEN: u32 = u32::MAX;
 const NOT_A_LEADER: u32 = u32::MAX - 1;
 
@@ -98,11 +100,12 @@ impl Flow {
 }
 
 impl Translation<'_> {
-    /// Translates all reachable bytecode. The block that is open, if any, falls into it.
+    /// Translates all reachable bytecode. The block that is open, if any, may fall into it.
     pub(super) fn translate_bytecode(&mut self, code: &Code) -> Result<()> {
         self.out.flow.find_leaders(code);
         let entry = self.place_of(0)?;
-        if !self.out.blocks.is_empty() {
+        debug_assert_eq!(entry, ENTRY_PLACE);
+        if self.out.instructions.last().is_some_and(|last| last.op.falls_through()) {
             self.emit(Op::Goto, 0, entry, &[]);
         }
         while let Some((.., place)) = self.out.flow.pending.pop() {

@@ -9,8 +9,8 @@ use crate::bytecode::{Failure, Op, Operand, Slot};
 use crate::classfile::Kind;
 use crate::classfile::instruction::StackOp;
 
-/// Beyond `max_stack`: one for an appendix or a constant that `iinc` or `if` pushes, and one to break cycles of moves.
-const SPARE_SLOTS: usize = 3;
+/// Beyond `max_stack`: those for an appendix, a constant that `iinc` or `if` pushes or the offset of a `char`, and one to break cycles of moves.
+const SPARE_SLOTS: usize = 5;
 
 /// The kinds on the stack where a block starts, by position.
 pub(super) type StackShape = SmallVec<[Option<Kind>; 8]>;
@@ -128,6 +128,13 @@ impl VirtualStack {
     pub fn swap_values(&mut self) -> Result<()> {
         let (lower, upper) = (self.position_of(2)?, self.position_of(1)?);
         self.entries.swap(lower, upper);
+        Ok(())
+    }
+
+    /// Moves the top value, which takes two positions, below the one under it, which takes one.
+    pub fn sink_wide_value(&mut self) -> Result<()> {
+        let base = self.position_of(2)?;
+        self.entries[base..].rotate_left(1);
         Ok(())
     }
 
