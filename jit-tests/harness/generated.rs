@@ -27,7 +27,7 @@ const MODES: &[(&str, &str)] = &[
 
 const DEFAULT_SEEDS: Range<u64> = 0..100;
 const BATCH_SIZE: u64 = 200;
-const TIME_LIMIT_SECONDS: u64 = 300;
+const TIME_LIMIT_SECONDS: u64 = 120;
 
 /// For the JDK's tools, which end before its optimiser pays off.
 const QUICK_START: [&str; 2] = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"];

@@ -6,7 +6,11 @@
 //! $n  the name of a Node variable                 $K  a subclass of Node    $k  an int constant
 //! $d  a constant divisor                          $i  an index that every array has
 //! $R  a condition that holds for a few ticks      $L  one that holds from some late tick on
+//! $E  1 at one late tick, else 0                  $M  1 from some late tick on, else 0
 //! ```
+//!
+//! `$E` and `$M` have no branch. Optimised code leaves at a branch that it has never seen taken, so only faults that are
+//! made from these happen within it.
 
 use super::members::SUBCLASSES;
 use super::types::PRIMITIVES;
@@ -16,6 +20,7 @@ use super::{Generator, Variable};
 #[rustfmt::skip]
 const ARITHMETIC: &[&str] = &[
     "($T + $T)", "($T - $T)", "($T * $T)", "($T + $c)", "($c - $T)", "($T * $c)", "(-$T)", "(($t) $P)", "(($t) $P)",
+    "($T + ($t) wide)",
 ];
 
 #[rustfmt::skip]
@@ -23,6 +28,7 @@ const INTEGRAL: &[&str] = &[
     "($T & $T)", "($T | $T)", "($T ^ $T)", "($T & $c)", "($T ^ $c)", "(~$T)",
     "($T << $I)", "($T >> $I)", "($T >>> $J)", "($T << $k)", "($T >> $k)", "($T >>> $k)",
     "($T / $d)", "($T % $d)", "($T / $d)", "($T % $d)", "($T / ($T | 1))", "($T % ($T | 1))", "($T / ($R ? 0 : $d))",
+    "($T % (7 - 7 * $E))", "($T / ($M * -4 + 3))", "(($T + ($t) wide) / $d)", "(($T - ($t) wide) % $d)", "($T ^ ($t) wide)",
     "($T + ($T << 2) + $c)", "(($t) (byte) $T)", "(($t) (char) $T)", "($T & 0xFF)",
 ];
 
@@ -32,7 +38,7 @@ const INT_LIBRARY: &[&str] = &[
     "Integer.bitCount($I)", "Long.bitCount($J)", "Integer.rotateLeft($I, $I)", "Integer.reverseBytes($I)",
     "Integer.numberOfLeadingZeros($I)", "Long.numberOfTrailingZeros($J)", "Long.compare($J, $J)",
     "Integer.compareUnsigned($I, $I)", "Float.floatToIntBits($F)", "Double.compare($D, $D)",
-    "Integer.valueOf($I).intValue()", "Math.addExact($I >> 1, $R ? Integer.MAX_VALUE : 1)",
+    "Integer.valueOf($I).intValue()", "Math.addExact($I >> 1, $E * Integer.MAX_VALUE)",
     "((int) \"generated\".charAt($I & 7))",
 ];
 
@@ -48,6 +54,7 @@ const FLOATING: &[&str] = &[
     "($T / $T)", "($T / $c)", "($T * $T + $T)", "(($t) $I)", "(($t) $J)", "(($t) (short) $I % $c)",
     "Math.abs($T)", "Math.min($T, $T)", "Math.max($T, $T)", "(($t) Math.sqrt($T))",
     "(($t) Math.floor($T))", "(($t) Math.ceil($T))", "(($t) Math.rint($T))", "(($t) Float.intBitsToFloat($I))",
+    "(($t) edges[$I & 7])", "(($t) edges[tick & 7])", "(($t) edges[$M])",
 ];
 
 #[rustfmt::skip]
@@ -55,6 +62,7 @@ const CONDITIONS: &[&str] = &[
     "($I < $I)", "($I >= $k)", "($I > $I)", "($I <= 0)", "(($I & 3) == 0)", "(($I & $k) != 0)", "($I % 3 == 1)",
     "($J < $J)", "($J >= $I)", "($J != 0)", "($P == $P)", "($P <= $P)", "($P > $P)",
     "($F < $F)", "(!($F >= $F))", "($D > $D)", "(!($D <= $D))", "($D != $D)",
+    "(edges[tick & 7] < $D)", "($F >= (float) edges[tick & 7])",
     "($Z && $Z)", "($Z || $Z)", "($Z ^ $Z)", "($Z & $Z)", "(!$Z)", "$L", "$R", "((tick & 1) == 0)",
     "($N == $N)", "($N.next == null)", "($N instanceof $K)", "($N instanceof Marked)", "($N.next instanceof $K)",
     "($N.getClass() == $K.class)",
@@ -66,6 +74,7 @@ const NODES: &[&str] = &[
     "new Node($I)", "new Node($I)", "new Node($I, $N)", "((Node) new Node1($I))", "nodes[0]", "nodes[tick & 1]",
     "nodes[$I & 7]", "$N.nextOrSelf()", "($L ? (Node) $K.create($I) : $N)", "($R ? (Node) $K.create($I) : $N)",
     "((Node) (Object) $N)", "((Node) ($R ? \"\" : (Object) $N))", "((Node) ($R ? ($K) $n : $n))",
+    "nodes[$M]", "nodes[7 * $E]", "((Node) nodeOrText[$E])",
 ];
 
 const CHOICES: &[&str] = &["($Z ? $T : $T)", "($Z ? $T : $T)", "($L ? $T : $T)", "($R ? $T : $T)"];
@@ -100,6 +109,8 @@ impl Generator {
                 "K" => format!("Node{}", self.random.usize(1..=SUBCLASSES)),
                 "R" => self.rare_condition(),
                 "L" => format!("(tick > {})", self.late_tick()),
+                "E" => format!("(((tick ^ {}) - 1 & ~tick) >>> 31)", self.late_tick()),
+                "M" => format!("({} - tick >>> 31)", self.late_tick()),
                 _ => panic!("unknown hole in {pattern}"),
             };
             text += rest;
@@ -164,7 +175,12 @@ impl Generator {
 
     /// A reference that is used at once, so that it may be null.
     pub(super) fn dereferenced(&mut self, of: Type, depth: u32) -> String {
-        if self.chance(5) { self.expand("($R ? null : $T)", of, depth) } else { self.expression(of, depth) }
+        match self.random.u32(..100) {
+            0..3 => self.expand("($R ? null : $T)", of, depth),
+            3..9 if of == Node => self.expand("nodeOrNull[$E]", of, depth),
+            3..5 => self.expand("(new $t[] { $T, null })[$E]", of, depth),
+            _ => self.expression(of, depth),
+        }
     }
 
     fn array(&mut self, element: &'static Type, depth: u32) -> String {
@@ -176,7 +192,7 @@ impl Generator {
         let patterns = [
             format!("(new {element}[{length}])"),
             format!("(new {element}[{length} + ($I & 7)])"),
-            format!("(new {element}[$R ? -1 : {length}])"),
+            format!("(new {element}[{length} | -$E])"),
             format!("java.util.Arrays.copyOf($T, {length} + 3)"),
             "$T.clone()".to_owned(),
         ];
@@ -190,7 +206,7 @@ impl Generator {
             0..3 => self.random.i32(0..length).to_string(),
             3..8 => self.expand("($I & 7)", Int, depth),
             8..11 => self.expand(&format!("($I >>> 1) % {length}"), Int, depth),
-            _ => self.expand("($R ? $k : $I & 7)", Int, depth),
+            _ => self.expand_one_of(&["($R ? $k : $I & 7)", "($I & 7) + $E * $k", "$I & 7 | -$E"], Int, depth),
         }
     }
 

@@ -24,8 +24,8 @@ impl Generator {
             }
             [] => unreachable!("there is an array"),
         };
-        let start = self.expand_one_of(&["0", "0", "0", "0", "($I & 3)", "($R ? -1 : 0)"], Int, 0);
-        let slack = self.expand_one_of(&["0", "0", "0", "0", "($I & 3)", "($R ? -2 : 0)"], Int, 0);
+        let start = self.expand_one_of(&["0", "0", "0", "0", "0", "($I & 3)", "($R ? -1 : 0)", "(-$E)"], Int, 0);
+        let slack = self.expand_one_of(&["0", "0", "0", "0", "0", "($I & 3)", "($R ? -2 : 0)", "(-$E)"], Int, 0);
         let (low, high) = (self.name("low"), self.name("high"));
         text += &format!("int {low} = {start} + {below}, {high} = {length} - {slack} - {above};\n");
         // The usual idiom names the array's length in the test itself.

@@ -7,6 +7,9 @@ use super::{Generator, Scope, Variable};
 /// `Node1` and `Node2` are in use from the start. The others may be loaded late, which breaks assumptions on the hierarchy.
 pub(super) const SUBCLASSES: usize = 4;
 
+const RECEIVERS: &[&str] =
+    &["$N.", "$N.", "$n.", "((Shape) $N).", "((Shape) $N).", "($R ? null : (Shape) $N).", "nodeOrNull[$E]."];
+
 /// What a call costs beyond its arguments and its body.
 const CALL_COST: f64 = 10.0;
 
@@ -49,6 +52,8 @@ impl Generator {
         self.members += &format!(
             "static final int[][] grid = new int[{length}][{length}];\n\
              static final Node[] nodes = {{ new Node(3), {one}, {two}, {last}, {one}, {two}, {two}, new Node(7) }};\n\
+             static final Node[] nodeOrNull = {{ nodes[1], null }};\n\
+             static final Object[] nodeOrText = {{ nodes[0], \"\" }};\n\
              static {{\n{fill}}}\n\
              static long state() {{\nlong h = 0;\n{digest}for (int[] row : grid) for (int x : row) h = h * 31 + x;\n\
              for (Node node : nodes) h = h * 31 + node.digest();\nreturn h;\n}}\n"
@@ -66,7 +71,7 @@ impl Generator {
     pub(super) fn declare_classes(&mut self) {
         let (mut interface, mut classes) = (String::new(), vec![String::new(); 1 + SUBCLASSES]);
         for result in [Int, Long, self.any_type(), self.any_type()] {
-            let mut method = self.signature(result, &["$N.", "$n.", "((Shape) $N).", "($R ? null : (Shape) $N)."]);
+            let mut method = self.signature(result, RECEIVERS);
             let is_default = self.chance(25);
             let parameters: Vec<_> = method.parameters.iter().enumerate().map(|(n, of)| format!("{of} p{n}")).collect();
             if !is_default {

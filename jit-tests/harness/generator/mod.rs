@@ -1,7 +1,8 @@
 //! Turns a seed into a random Java program, which is deterministic, ends soon and prints checksums.
 //!
 //! A program is a few *scenes*: loops of hundreds to tens of thousands of iterations, which count them in `tick`.
-//! Conditions on `tick` make behaviour change late, after the compilers have speculated on it.
+//! Conditions on `tick` make behaviour change late, after the compilers have speculated on it. Values
+//! tend to settle at zero, so each iteration stirs in random bits from `wide`.
 //!
 //! Three invariants keep a program from ending each iteration early, or never:
 //! - No variable is null, and every array has at least `array_length` elements. Faults are put in on purpose, under
@@ -128,13 +129,14 @@ impl Generator {
         let body = self.nested(iterations.into(), |it| {
             it.add_local("t", Type::Int, false);
             it.add_local("noise", Type::Int, false);
+            it.add_local("wide", Type::Long, false);
             // Code in the loop itself is entered by on-stack replacement, and code in a method by a call.
             if it.chance(40) { it.block(12) } else { it.call_of_large_method() + &it.block(2) }
         });
         let folds = self.fold_locals(0);
         self.members += &format!(
             "static long {name}() {{\ntick = -1;\nlong h = 0;\n{locals}for (int t = 0; t < {iterations}; t++) {{\n\
-             tick = t;\nint noise = t * 0x9E3779B9 >> t;\ntry {{\n{body}}} catch (RuntimeException e) {{\n\
+             tick = t;\nwide = wide * 0x5851F42D4C957F2DL + 1;\nint noise = t * 0x9E3779B9 >> t;\ntry {{\n{body}}} catch (RuntimeException e) {{\n\
              h = h * 31 + caught(e);\n}}\n}}\n{folds}return h;\n}}\n"
         );
         format!("report(\"{name}\", {name}());\n")

@@ -13,7 +13,8 @@ const DEEPEST_NESTING: u32 = 7;
 const EFFECTS: &[&str] = &[
     "sum = sum * 31 + $J;", "sum += $I;", "h = h * 31 + $I;", "h ^= $J;",
     "nodes[2 + ($I & 3)] = $N;", "$N.next = $N;", "$N.next = null;", "if ($R) nodes[7] = $N;",
-    "((Object[]) nodes)[6] = $R ? \"\" : $N;", "if ($R) throw new Failure($I);", "if ($R) throw new IllegalStateException();",
+    "((Object[]) nodes)[6] = $R ? \"\" : $N;", "((Object[]) nodes)[6] = nodeOrText[$E];",
+    "if ($R) throw new Failure($I);", "if ($R) throw new IllegalStateException();",
 ];
 
 impl Generator {
@@ -55,8 +56,9 @@ impl Generator {
         let may_nest = self.statements_left > 0 && self.scope.nesting < DEEPEST_NESTING && self.can_afford(25.0);
         match self.random.u32(..if may_nest { 100 } else { 50 }) {
             0..12 => self.declaration(),
-            12..34 => self.assignment(),
-            34..44 => self.expand_one_of(EFFECTS, Int, 2) + "\n",
+            12..28 => self.assignment(),
+            28..37 => self.observation(),
+            37..44 => self.expand_one_of(EFFECTS, Int, 2) + "\n",
             44..50 => self.jump(),
             50..70 if self.can_afford(f64::from(self.array_length) * 15.0) => self.array_loop(),
             50..76 if self.can_afford(100.0) => self.counting_loop(),
@@ -70,6 +72,13 @@ impl Generator {
         }
     }
 
+    /// A value that is sure to count, as an assigned one may be overwritten.
+    fn observation(&mut self) -> String {
+        let of = *self.element_type();
+        self.charge(4.0);
+        format!("h = h * 31 + {};\n", of.digest(&self.expression(of, 3)))
+    }
+
     pub(super) fn assignment(&mut self) -> String {
         let of = self.any_type();
         let target = if self.chance(60) { self.variable(of, true) } else { self.place(of, 1) };
@@ -77,7 +86,7 @@ impl Generator {
             Node | Array(_) => "=",
             Boolean => self.pick(&["=", "^=", "|="]),
             Float | Double => self.pick(&["=", "=", "=", "+=", "-=", "*="]),
-            _ => self.pick(&["=", "=", "=", "+=", "+=", "-=", "^=", "^=", "*=", "|=", ">>>=", "<<="]),
+            _ => self.pick(&["=", "=", "=", "+=", "+=", "-=", "^=", "^=", "+=", "-=", "^=", "*=", ">>>="]),
         };
         self.charge(2.0);
         format!("{target} {operator} {};\n", self.expression(of, 3))
@@ -182,7 +191,7 @@ impl Generator {
         let array = Array(self.element_type());
         let count = self.random.i32(0..self.array_length - 3);
         let patterns = [
-            &format!("System.arraycopy($T, $I & 3, $T, $I & 3, $R ? 99 : {count});\n"),
+            &format!("System.arraycopy($T, $I & 3, $T, $I & 3, $E * 99 + {count});\n"),
             "System.arraycopy($T, 0, $T, 1, $I & 7);\n",
             "h += java.util.Arrays.equals($T, $T) ? 1 : 2;\n",
         ];

@@ -1,7 +1,9 @@
 //! The register code that particular bytecode becomes, and the rules that all register code keeps.
 
 use super::{for_each_jdk_method, with_translation};
-use crate::bytecode::{Block, Op, RegisterCode};
+use crate::bytecode::{Block, Op, RegisterCode, Test};
+use crate::classfile::Kind;
+use crate::classfile::instruction::Condition;
 use crate::classfile::samples::{SAMPLE, Sample};
 
 /// Each block's instructions, and the handlers that cover it.
@@ -50,6 +52,13 @@ fn a_fused_comparison_keeps_its_answer_for_nan() {
         let first = with_translation(Sample { descriptor: "(FF)I", code: &code, ..SAMPLE }, |it| it.instructions[0].op);
         assert!(matches!(first, Op::If(test) if test.holds_for_nan == expected), "{comparison} became {first:?}");
     }
+}
+
+#[test]
+fn a_branch_that_is_turned_round_takes_nan_the_other_way() {
+    let sample = Sample { descriptor: "(FF)I", code: "fload_0 fload_1 fcmpl ifge +3 iconst_1 ireturn", ..SAMPLE };
+    let expected = Test { condition: Condition::Lt, kind: Kind::Float, holds_for_nan: true };
+    assert_eq!(with_translation(sample, |code| code.instructions[0].op), Op::If(expected));
 }
 
 #[test]
