@@ -11,6 +11,7 @@ mod float;
 pub mod foreign;
 pub mod guarded;
 mod integer;
+pub mod kept;
 mod moves;
 mod operand;
 mod parallel_move;

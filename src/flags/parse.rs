@@ -58,6 +58,8 @@ impl Parsed {
             "-Xmixed" => flags.mode = Mode::Mixed,
             "-Xcomp" => flags.mode = Mode::Compiled,
             "--enable-preview" => flags.enable_preview = true,
+            "-Xshare:off" => flags.uses_caches = false,
+            "-Xshare:auto" | "-Xshare:on" => flags.uses_caches = true,
             "-Xnoclassgc" | "-noclassgc" => flags.class_unloading = false,
             "-Xverify" | "-Xverify:all" | "-verify" => flags.verify(true, true),
             "-Xverify:remote" | "-verifyremote" => flags.verify(false, true),

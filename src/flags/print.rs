@@ -13,6 +13,7 @@ const SHORT_OPTIONS: &[(&str, &str)] = &[
     ("-Xmixed", "Interpret first, and compile what is hot. This is the default."),
     ("-Xint", "Only interpret."),
     ("-Xcomp", "Compile each method at its first call."),
+    ("-Xshare:off", "Neither use nor build a boot image."),
     ("-Xverify:<classes>", "Verify `all` classes, `remote` ones (the default) or `none`, which is also `-noverify`."),
     ("-Xnoclassgc", "Switch off `ClassUnloading`."),
     ("-Xlog:<tags>[:<output>[:<decorators>]]", "Log `gc`, `gc*`, `class+load` or `class+unload` in JDK 17's format."),

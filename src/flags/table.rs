@@ -34,6 +34,8 @@ macro_rules! flag_table {
             pub mode: Mode,
             /// `--enable-preview`.
             pub enable_preview: bool,
+            /// False after `-Xshare:off`.
+            pub uses_caches: bool,
             /// What follows each `-Xlog:`, in order. `-verbose` and `-Xloggc` are translated into this form.
             pub log_specifications: Vec<String>,
             $($($(#[doc = $help])+ pub $field: $type,)*)*
@@ -44,6 +46,7 @@ macro_rules! flag_table {
                 Self {
                     mode: Mode::default(),
                     enable_preview: false,
+                    uses_caches: true,
                     log_specifications: Vec::new(),
                     $($($field: $default,)*)*
                 }

@@ -12,7 +12,9 @@ use std::ops::Range;
 use super::bitmap::BLOCK_SIZE;
 use super::marker::Marks;
 use super::roots;
-use super::scan::{CACHE_LINE, Run, for_each_old_run, for_each_run, move_object, object_at, prefetch};
+use super::scan::{
+    CACHE_LINE, Run, for_each_image_run, for_each_old_run, for_each_run, move_object, object_at, prefetch,
+};
 use crate::heap::layout::OBJECT_ALIGNMENT;
 use crate::heap::{Generations, card_table};
 use crate::memory::{Address, MapError, Table};
@@ -121,6 +123,7 @@ impl<'a> Compactor<'a> {
         let destination = |object| self.destination(object);
         roots::for_each_strong(world, &mut |cell| roots::update(cell, destination));
         Arena::all().flat_map(Arena::roots).for_each(|root| roots::update(root.cell(), destination));
+        for_each_image_run(|run| self.update(run, 0));
         roots::sweep_weak(false, destination);
     }
 

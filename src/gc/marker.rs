@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::bitmap::Bitmap;
 use super::references::{self, Discovery, Tracer};
 use super::roots;
-use super::scan::{Run, Slot, for_each_strong_run, object_at, prefetch};
+use super::scan::{Run, Slot, for_each_image_run, for_each_strong_run, object_at, prefetch};
 use crate::flags::flags;
 use crate::heap::layout::{compress, expand};
 use crate::heap::{Generations, Object};
@@ -26,6 +26,7 @@ const REGION_SIZE: usize = 16 * KB;
 /// What marking leaves behind.
 pub struct Marks {
     pub live: Bitmap,
+    /// Below this lie only null and the image, which need no marks.
     start: Address,
     /// For each region of the heap, the highest reference in it.
     highest_references: Table<u32>,
@@ -82,6 +83,7 @@ pub fn mark(world: &World, marks: &mut Marks, discovery: Discovery) {
         marker.reach(frame.method.class().arena);
     }
     roots::for_each_strong(world, &mut |cell| marker.find(cell.address()));
+    for_each_image_run(|run| run.for_each(|slot| marker.find(slot.load())));
     marker.finish();
     references::process(&mut marker);
     marker.finish();
@@ -91,7 +93,7 @@ pub fn mark(world: &World, marks: &mut Marks, discovery: Discovery) {
 impl Marker<'_> {
     #[inline(always)]
     fn find(&mut self, object: Address) {
-        if !object.is_null() && self.marks.live.set(object) {
+        if object >= self.marks.start && self.marks.live.set(object) {
             self.found.push(object);
         }
     }
@@ -192,7 +194,7 @@ impl Tracer for Marker<'_> {
     }
 
     fn is_alive(&self, object: Address) -> bool {
-        object.is_null() || self.marks.live.get(object)
+        object < self.marks.start || self.marks.live.get(object)
     }
 
     fn trace(&mut self, slot: Slot) {

@@ -43,7 +43,7 @@ pub enum StartError {
     Map(#[from] MapError),
 }
 
-/// Reserves the heap that the flags ask for.
-pub fn start() -> Result<(), StartError> {
-    Ok(collector::start(Generations::reserve(Sizes::new(flags())?)?)?)
+/// Reserves the heap that the flags ask for. See [`Generations::reserve`] for `builds_image`.
+pub fn start(builds_image: bool) -> Result<(), StartError> {
+    Ok(collector::start(Generations::reserve(Sizes::new(flags())?, builds_image)?)?)
 }

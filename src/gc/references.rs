@@ -22,7 +22,7 @@ struct Fields {
     soft_reference: &'static Class,
 }
 
-static FIELDS: OnceLock<Fields> = OnceLock::new();
+bromo_arch::kept! { static FIELDS: OnceLock<Fields> = OnceLock::new(); }
 
 /// Tells the collector where references keep their fields, which it finds by name in `java.lang.ref.SoftReference` and
 /// its superclass. Must be called before any reference object exists.

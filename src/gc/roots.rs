@@ -19,10 +19,12 @@ pub fn sweep_weak(only_young: bool, mut survivor: impl FnMut(Address) -> Address
     string_table::sweep(only_young, survivor);
 }
 
-/// Replaces the cell's object, if it has one.
+/// Replaces the cell's object, if it has one. A cell that stays the same is not written, since it may lie in a shared page.
 #[inline]
 pub fn update(cell: &ReferenceCell, new_address: impl FnOnce(Address) -> Address) {
-    if !cell.address().is_null() {
-        cell.set_address(new_address(cell.address()));
+    let old = cell.address();
+    let new = if old.is_null() { old } else { new_address(old) };
+    if new != old {
+        cell.set_address(new);
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::references;
 use crate::heap::layout::{ELEMENTS_OFFSET, compress, expand};
-use crate::heap::{Object, generations};
+use crate::heap::{Object, card_table, generations};
 use crate::memory::Address;
 use crate::method_area::{ReferenceRun, Shape};
 
@@ -119,15 +119,20 @@ pub fn for_each_run(object: Object, mut visit: impl FnMut(Run)) {
     }
 }
 
-/// Visits the references that lie in `range`, a part of the old generation that begins on a card.
+/// Visits the references that lie in `range`, a part of the old generation or the image that begins on a card.
 #[inline(always)]
 pub fn for_each_old_run(range: Range<Address>, mut visit: impl FnMut(Run)) {
-    let mut next = generations().old_starts.covering(range.start);
+    let mut next = generations().covering(range.start);
     while next < range.end {
         let object = object_at(next);
         next = next + object.size();
         for_each_run(object, |run| visit(run.within(&range)));
     }
+}
+
+/// Visits the references of the image's objects that may lead out of the image.
+pub fn for_each_image_run(mut visit: impl FnMut(Run)) {
+    card_table::dirty_in_image().into_iter().for_each(|range| for_each_old_run(range, &mut visit));
 }
 
 #[inline]

@@ -6,7 +6,9 @@
 
 use super::references::{self, Discovery, Tracer};
 use super::roots;
-use super::scan::{CACHE_LINE, Run, Slot, for_each_old_run, for_each_strong_run, move_object, object_at, prefetch};
+use super::scan::{
+    CACHE_LINE, Run, Slot, for_each_image_run, for_each_old_run, for_each_strong_run, move_object, object_at, prefetch,
+};
 use crate::heap::card_table::CARD_SIZE;
 use crate::heap::layout::{AGE_MASK, AGE_SHIFT, FORWARDED, HASH_OFFSET, SELF_FORWARDED, compress, expand};
 use crate::heap::{Generations, Object, card_table};
@@ -105,6 +107,7 @@ impl Scavenger<'_> {
     /// The cards are all cleaned first, since promotion dirties some anew.
     fn scan_dirty_cards(&mut self) {
         let dirty = card_table::take_dirty(self.heap.old.objects());
+        for_each_image_run(|run| self.push_run(run));
         for (index, range) in dirty.iter().enumerate() {
             if let Some(ahead) = dirty.get(index + CARD_LOOKAHEAD) {
                 prefetch(self.heap.old_starts.covering(ahead.start));

@@ -12,10 +12,10 @@ use rustc_hash::FxHashSet;
 use super::bitmap::Bitmap;
 use super::dead_wood::FILLERS;
 use super::roots;
-use super::scan::{for_each_run, object_at};
+use super::scan::{for_each_image_run, for_each_run, object_at};
 use crate::heap::card_table::{self, CARD_SIZE};
 use crate::heap::layout::{FORWARDED, OBJECT_ALIGNMENT, SELF_FORWARDED};
-use crate::heap::{Generations, Object};
+use crate::heap::{Generations, Object, image_space};
 use crate::memory::Address;
 use crate::method_area::{Arena, Root};
 use crate::thread::World;
@@ -44,6 +44,7 @@ fn check(world: &World, heap: &Generations) -> Check {
     let mut verifier = Verifier { heap, classes, objects, unscanned: Vec::new() };
     verifier.walk_old_generation()?;
     verifier.check_roots(world)?;
+    verifier.check_image()?;
     let mut next = heap.old.start();
     while next < heap.old.top() {
         verifier.scan(object_at(next))?;
@@ -72,6 +73,13 @@ impl Verifier<'_> {
             object = end;
         }
         Ok(())
+    }
+
+    fn check_image(&mut self) -> Check {
+        let mut runs = Vec::new();
+        for_each_image_run(|run| runs.push(run));
+        let mut slots = runs.into_iter().flatten();
+        slots.try_for_each(|slot| self.follow(slot.load())).map_err(|fault| format!("{fault}, held by the image"))
     }
 
     fn check_roots(&mut self, world: &World) -> Check {
@@ -113,6 +121,9 @@ impl Verifier<'_> {
     fn follow(&mut self, object: Address) -> Check {
         if object.is_null() {
             return Ok(());
+        }
+        if image_space::objects().contains(&object) {
+            return self.check_header(object);
         }
         let is_in_space = self.heap.spaces().iter().any(|space| space.objects().contains(&object));
         let is_object = is_in_space

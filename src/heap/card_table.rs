@@ -52,6 +52,15 @@ pub fn clean(range: Range<Address>) {
 /// Cleans the dirty cards of `objects`, the filled part of a space, and returns the ranges of it that they cover, in
 /// order. The world must be stopped.
 pub fn take_dirty(objects: Range<Address>) -> Vec<Range<Address>> {
+    find_dirty(objects, true)
+}
+
+/// The ranges of the image space that have ever had a reference stored in them. The world must be stopped.
+pub fn dirty_in_image() -> Vec<Range<Address>> {
+    find_dirty(super::image_space::objects(), false)
+}
+
+fn find_dirty(objects: Range<Address>, cleans: bool) -> Vec<Range<Address>> {
     /// Cards that are tested at once, with vector instructions. Nearly all are clean.
     const GROUP: usize = 256;
     let length = (objects.end - objects.start).div_ceil(CARD_SIZE).next_multiple_of(GROUP);
@@ -76,7 +85,9 @@ pub fn take_dirty(objects: Range<Address>) -> Vec<Range<Address>> {
                 bits &= bits - 1;
             }
         }
-        cards.fill(CLEAN);
+        if cleans {
+            cards.fill(CLEAN);
+        }
     }
     ranges
 }

@@ -13,15 +13,14 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::huge_pages::HUGE_PAGE_SIZE;
+use super::image_space;
 use super::object_starts::ObjectStarts;
 use super::sizes::Sizes;
 use super::space::Space;
-use crate::memory::{self, Address, CARD_TABLE, HEAP, MB, MapError};
+use crate::memory::{self, Address, CARD_TABLE, HEAP, MapError};
 
-/// Set aside for objects that never move or die.
-const IMAGE_SPACE_SIZE: usize = 256 * MB;
 /// Each of the four spaces may lose up to a huge page to alignment.
-pub const MAX_HEAP_SIZE: usize = HEAP.end - HEAP.start - IMAGE_SPACE_SIZE - 4 * HUGE_PAGE_SIZE;
+pub const MAX_HEAP_SIZE: usize = HEAP.end - HEAP.start - image_space::CAPACITY - 4 * HUGE_PAGE_SIZE;
 
 static GENERATIONS: OnceLock<Generations> = OnceLock::new();
 
@@ -42,14 +41,16 @@ pub fn generations() -> &'static Generations {
 }
 
 impl Generations {
-    /// Reserves the heap and its card table. The spaces have no capacity yet.
-    pub fn reserve(sizes: Sizes) -> Result<&'static Generations, MapError> {
+    /// Reserves the heap and its card table. The spaces have no capacity yet. A process that `builds_image` has its old
+    /// generation where the image is to lie.
+    pub fn reserve(sizes: Sizes, builds_image: bool) -> Result<&'static Generations, MapError> {
         let survivor = sizes.survivor(sizes.young.max);
         let capacities = [sizes.old.max, sizes.eden(sizes.young.max), survivor, survivor];
         let extent = |capacity: usize| capacity.next_multiple_of(HUGE_PAGE_SIZE);
         memory::reserve_at("card table", CARD_TABLE.start, CARD_TABLE.len())?;
-        let start = HEAP.start + IMAGE_SPACE_SIZE;
-        let mut next = memory::reserve_at("object heap", start, capacities.map(extent).iter().sum())?;
+        let image = if builds_image { 0 } else { image_space::CAPACITY };
+        let size = image + capacities.map(extent).iter().sum::<usize>();
+        let mut next = memory::reserve_at("object heap", HEAP.start, size)? + image;
         let [old, eden, first, second] = capacities.map(|capacity| {
             next = next + extent(capacity);
             Space::new(next - extent(capacity), capacity)
@@ -80,6 +81,12 @@ impl Generations {
     #[inline]
     pub fn is_young(&self, object: Address) -> bool {
         object >= self.eden.start()
+    }
+
+    /// The object that covers the first byte of the card of `address`, in the old generation or the image.
+    #[inline]
+    pub fn covering(&self, address: Address) -> Address {
+        if address < self.old.start() { image_space::covering(address) } else { self.old_starts.covering(address) }
     }
 
     /// The survivor space that holds the survivors of the last minor collection.

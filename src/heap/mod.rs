@@ -5,6 +5,7 @@ mod generations;
 mod global_handles;
 mod handle;
 mod huge_pages;
+pub mod image_space;
 pub mod layout;
 mod mutator;
 mod object;

@@ -58,7 +58,7 @@ pub struct Mutator {
 
 impl Default for Mutator {
     fn default() -> Mutator {
-        static SEEDS: AtomicU32 = AtomicU32::new(0x2545_F491);
+        bromo_arch::kept! { static SEEDS: AtomicU32 = AtomicU32::new(0x2545_F491); }
         Mutator {
             tlab: Tlab::default(),
             handle_count: Cell::new(0),

@@ -14,6 +14,7 @@ use rustc_hash::FxBuildHasher;
 use super::layout::{compress, expand};
 use super::{Mutator, Object, generations};
 use crate::memory::Address;
+use crate::method_area::FrozenTable;
 
 /// Where `java.lang.String` keeps its text.
 #[derive(Clone, Copy)]
@@ -22,7 +23,8 @@ pub struct StringFields {
     pub coder: usize,
 }
 
-static FIELDS: OnceLock<StringFields> = OnceLock::new();
+bromo_arch::kept! { static FIELDS: OnceLock<StringFields> = OnceLock::new(); }
+bromo_arch::kept! { static IN_IMAGE: FrozenTable<Entry> = FrozenTable::empty(); }
 static TABLES: Mutex<Tables> = Mutex::new(Tables { young: HashTable::new(), old: HashTable::new() });
 
 struct Tables {
@@ -81,12 +83,18 @@ pub fn sweep(only_young: bool, mut survivor: impl FnMut(Address) -> Address) {
     young.shrink_to(2 * young.len(), |entry| spread(entry.hash));
 }
 
+/// Declares the old strings to be those of the boot image.
+pub fn freeze() {
+    IN_IMAGE.fill(&Vec::from_iter(TABLES.lock().old.drain()), |entry| entry.hash as usize);
+}
+
 impl Tables {
     fn find<'a>(&self, hash: u32, text: (&[u8], u8)) -> Option<Object<'a>> {
         // SAFETY: collections keep the entries current, and both callers are running for all of `'a`.
         let string = |entry: &Entry| unsafe { Object::at(expand(entry.string)) };
         let matches = |entry: &Entry| entry.hash == hash && string(entry).is_some_and(|found| text_of(found) == text);
-        [&self.old, &self.young].into_iter().find_map(|table| table.find(spread(hash), matches)).and_then(string)
+        let in_heap = || [&self.old, &self.young].into_iter().find_map(|table| table.find(spread(hash), matches));
+        IN_IMAGE.find(hash as usize, |entry| matches(entry)).or_else(in_heap).and_then(string)
     }
 }
 

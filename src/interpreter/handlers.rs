@@ -1,11 +1,14 @@
 //! Generating handlers. One loads its inputs, runs the shared template, stores the result, and jumps to the next handler.
 
+use std::hash::BuildHasher;
 use std::mem::offset_of;
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bromo_arch::{Alu, Assembler, Cc, Label, Mem, R11, R12, R13, RBP, Reg, Shift, Size, Value, at};
 use parking_lot::{Mutex, MutexGuard};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::shape::{Layout, Shape, Source};
@@ -13,8 +16,9 @@ use super::{ITERATION_BATCH, WORD};
 use crate::bytecode::{CallKind, Op, Slot};
 use crate::classfile::Kind;
 use crate::flags::flags;
+use crate::memory::PAGE_SIZE;
 use crate::method_area::code_cache::{self, HANDLERS};
-use crate::method_area::{BranchProfile, Method};
+use crate::method_area::{BranchProfile, FrozenTable, Method};
 use crate::templates::registers::{ARGUMENTS, METHOD, RAX, RDX, RESULT, incoming_argument, outgoing_argument, slot};
 use crate::templates::stubs::{self, PROGRAM_COUNTER};
 use crate::templates::{Linkage, Templates, Variant, size_of_kind, takes_memory};
@@ -27,10 +31,24 @@ const OFFSET: Reg = R12;
 const SPARE: Reg = R13;
 const HANDLER_ALIGNMENT: u32 = 64;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Purpose {
+    Instruction(Shape),
+    /// The entry of methods with so many parameters.
+    Entry(u16),
+}
+
+bromo_arch::kept! {
+    static IN_IMAGE: FrozenTable<(Purpose, u32)> = FrozenTable::empty();
+    static IMAGE_END: AtomicU32 = AtomicU32::new(HANDLERS.start);
+}
+
+fn hash_of(purpose: &Purpose) -> usize {
+    FxBuildHasher.hash_one(purpose) as usize
+}
+
 pub(super) struct Handlers {
-    by_shape: FxHashMap<Shape, u32>,
-    /// By the number of parameters.
-    entries: FxHashMap<usize, u32>,
+    addresses: FxHashMap<Purpose, u32>,
     asm: Assembler,
     end: u32,
 }
@@ -38,32 +56,36 @@ pub(super) struct Handlers {
 impl Handlers {
     pub fn lock() -> MutexGuard<'static, Handlers> {
         static GENERATED: LazyLock<Mutex<Handlers>> = LazyLock::new(|| {
-            let by_shape = FxHashMap::with_capacity_and_hasher(512, Default::default());
-            Mutex::new(Handlers {
-                by_shape,
-                entries: FxHashMap::default(),
-                asm: Assembler::default(),
-                end: HANDLERS.start,
-            })
+            let end = IMAGE_END.load(Relaxed);
+            Mutex::new(Handlers { addresses: FxHashMap::default(), asm: Assembler::default(), end })
         });
         GENERATED.lock()
     }
 
     #[inline]
     pub fn handler(&mut self, shape: Shape) -> u32 {
-        if let Some(&address) = self.by_shape.get(&shape) {
-            return address;
-        }
-        let address = self.generate(|templates| Handler { templates, shape, layout: shape.layout() }.emit());
-        *self.by_shape.entry(shape).or_insert(address)
+        self.find(Purpose::Instruction(shape), |templates| Handler { templates, shape, layout: shape.layout() }.emit())
     }
 
     pub fn entry(&mut self, parameters: usize) -> u32 {
-        if let Some(&address) = self.entries.get(&parameters) {
+        self.find(Purpose::Entry(parameters as u16), |templates| method_entry(templates, parameters))
+    }
+
+    /// Declares the handlers so far to be the boot image's, and returns the end of their last page.
+    pub fn freeze(&mut self) -> u32 {
+        IN_IMAGE.fill(&Vec::from_iter(self.addresses.drain()), |(purpose, _)| hash_of(purpose));
+        IMAGE_END.store(self.end.next_multiple_of(PAGE_SIZE as u32), Relaxed);
+        IMAGE_END.load(Relaxed)
+    }
+
+    #[inline]
+    fn find(&mut self, purpose: Purpose, emit: impl FnOnce(Templates)) -> u32 {
+        let in_image = IN_IMAGE.find(hash_of(&purpose), |(other, _)| *other == purpose).map(|(_, address)| address);
+        if let Some(&address) = in_image.or_else(|| self.addresses.get(&purpose)) {
             return address;
         }
-        let address = self.generate(|templates| method_entry(templates, parameters));
-        *self.entries.entry(parameters).or_insert(address)
+        let address = self.generate(emit);
+        *self.addresses.entry(purpose).or_insert(address)
     }
 
     #[cold]

@@ -32,6 +32,11 @@ pub fn entry(code: &MethodCode) -> u32 {
     Handlers::lock().entry(code.view().parameters.len())
 }
 
+/// Declares the handlers so far to be the boot image's, and returns where they end. None may be generated afterwards.
+pub fn freeze() -> u32 {
+    Handlers::lock().freeze()
+}
+
 /// Makes a trap resume the frame's interpretation at an instruction.
 pub fn resume(registers: &mut Registers, frame: &Frame, code: &MethodCode, index: usize) {
     if let Some((_, slot)) = shape::accumulated(&code.view(), index) {

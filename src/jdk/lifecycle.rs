@@ -7,6 +7,7 @@ use super::release::release;
 use super::{Settings, threads};
 use crate::call_static;
 use crate::events::{self, Event};
+use crate::method_area::Class;
 use crate::runtime::initialization::initialize;
 use crate::runtime::{exceptions, known, loading};
 use crate::thread::{Result, Thread};
@@ -42,6 +43,16 @@ pub fn start(thread: &mut Thread, settings: Settings) -> Result<bool> {
     Ok(true)
 }
 
+/// As [`start`], for a class library that comes from a boot image. `redo` gives it this run's state.
+pub fn resume(thread: &mut Thread, settings: Settings, redo: fn(&mut Thread) -> Result<()>) -> Result<()> {
+    settings.install();
+    super::install_binder();
+    threads::services::restore(thread);
+    redo(thread)?;
+    STARTED.call_once(|| ());
+    Ok(())
+}
+
 /// Waits until [`start`] has succeeded.
 pub(super) fn await_start() {
     STARTED.wait();
@@ -58,7 +69,7 @@ pub fn finish(thread: &mut Thread, status: i32) -> ! {
     }
     threads::await_last_user_thread(thread);
     // A hook is registered with that class, so without it there is none.
-    if loading::find_loaded(loading::boot_loader(), SHUTDOWN.as_bytes()).is_some()
+    if loading::find_loaded(loading::boot_loader(), SHUTDOWN.as_bytes()).is_some_and(Class::is_initialized)
         && let Err(thrown) = call_static!(thread, SHUTDOWN, "shutdown", "()V")
     {
         thread.catch(thrown);

@@ -6,24 +6,46 @@
 use std::error::Error;
 use std::process::{self, ExitCode};
 
-use super::{Launch, Stream, actions};
-use crate::flags::flags;
+use super::{Action, Launch, LaunchMode, Program, Stream, actions};
+use crate::flags::{self, Flags, flags};
 use crate::heap::Handle;
+use crate::image::{self, Start};
 use crate::jdk::crash;
 use crate::jdk::jni::libraries;
 use crate::jdk::release::{Release, release};
 use crate::jdk::{Settings, lifecycle, signals, threads};
+use crate::method_area::metaspace;
 use crate::runtime::loading::{self, BootPath};
 use crate::runtime::{engine, strings};
 use crate::thread::{Thread, prepare_safepoints};
 use crate::{call_virtual, field, gc, observe};
 
-/// Returns only if there is no thread to run `launch` on. The flags are installed already.
-pub fn run(launch: Launch) -> ExitCode {
+/// Returns only if there is no thread to run `launch` on.
+pub fn run(launch: Launch, flags: Flags) -> ExitCode {
+    let Launch { jdk, java_home, properties, assertions, .. } = &launch;
+    let (jdk_home, jdk_description, release) = (&*jdk.home, &*jdk.description, jdk.release);
+    let run = image::Run { jdk_home, jdk_description, release, java_home, properties, assertions, flags: &flags };
+    let start = image::choose(&run);
+    let (launch, flags) = match start.recipe() {
+        Some(recipe) => (following(recipe, launch), recipe.flags.clone()),
+        None => (launch, flags),
+    };
+    flags::install(flags);
+    boot(launch, start)
+}
+
+/// The launch of a process that works on an image, which has nothing of the user's but the JDK.
+fn following(recipe: &image::Recipe, Launch { jdk, java_home, .. }: Launch) -> Launch {
+    let program = |name: &str| Program { mode: LaunchMode::Class, name: name.into(), arguments: Vec::new() };
+    let action = recipe.main_class.map(program).map_or(Action::Exit, Action::Run);
+    Launch { jdk, java_home, properties: recipe.properties.clone(), action, ..Launch::default() }
+}
+
+fn boot(launch: Launch, start: Start) -> ExitCode {
     prepare_safepoints();
     crash::install();
     signals::install();
-    match threads::spawn(flags().thread_stack_size(), || run_main_thread(launch)) {
+    match threads::spawn(flags().thread_stack_size(), || run_main_thread(launch, start)) {
         Ok(()) => signals::dispatch(),
         Err(error) => {
             report(&format!("Could not create the main thread with the stack size of -Xss: {error}"));
@@ -36,24 +58,34 @@ fn report(cause: &str) {
     Stream::Error.print_line(format!("Error occurred during initialization of VM\n{cause}"));
 }
 
-fn run_main_thread(mut launch: Launch) {
+fn run_main_thread(mut launch: Launch, start: Start) {
     let thread = &mut Thread::attach();
-    if let Err(error) = thread.scope(|thread| start(thread, &mut launch)) {
+    if let Err(error) = thread.scope(|thread| start_vm(thread, &mut launch, &start)) {
         report(&error.to_string());
         process::exit(1);
     }
+    // The program is not to inherit the image's open file.
+    let worker = start.into_worker();
     let status = i32::from(thread.scope(|thread| actions::carry_out(thread, &launch)).is_err());
+    if let Some(worker) = worker {
+        worker.finish(thread);
+    }
     lifecycle::finish(thread, status)
 }
 
-fn start(thread: &mut Thread, launch: &mut Launch) -> Result<(), Box<dyn Error>> {
+fn start_vm(thread: &mut Thread, launch: &mut Launch, start: &Start) -> Result<(), Box<dyn Error>> {
     use std::mem::take;
     Release::of(launch.jdk.release).expect("the launcher finds only supported JDKs").select();
     let library_folder = launch.jdk.home.join("lib");
     libraries::start(&library_folder)?;
-    gc::start()?;
+    gc::start(start.builds_image())?;
+    metaspace::reserve()?;
     observe::start()?;
     engine::start()?;
+    start.fill_areas()?;
+    if !start.builds_image() {
+        threads::services::wake_on_demand();
+    }
     let (appended, patches) = (take(&mut launch.boot_class_path), take(&mut launch.module_patches));
     loading::start(thread, BootPath { image: library_folder.join("modules"), appended, patches }, release().dialect())?;
     let settings = Settings {
@@ -64,7 +96,11 @@ fn start(thread: &mut Thread, launch: &mut Launch) -> Result<(), Box<dyn Error>>
         assertions: take(&mut launch.assertions),
         input_arguments: take(&mut launch.input_arguments),
     };
-    match lifecycle::start(thread, settings) {
+    let started = match start {
+        Start::Restore(_) => lifecycle::resume(thread, settings, image::redo).map(|()| true),
+        Start::Cold | Start::Work(_) => lifecycle::start(thread, settings),
+    };
+    match started {
         Ok(true) => Ok(()),
         Ok(false) => process::exit(1),
         Err(thrown) => {

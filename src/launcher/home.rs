@@ -15,6 +15,7 @@ use std::{env, fs, io};
 use super::error::LaunchError;
 use super::is_jdk_command;
 use super::jdk::{Jdk, MIRRORED_JDK};
+use crate::image::cache_folder;
 
 /// The parts of `lib` that are HotSpot, or that start it.
 const HOTSPOT: [&str; 8] = ["server", "client", "minimal", "zero", "jvm.cfg", "jvm.cfg-default", "libjli.so", "jexec"];
@@ -29,18 +30,11 @@ pub(super) fn ensure(jdk: &Jdk) -> Result<PathBuf, LaunchError> {
     }
 }
 
-fn cache_folder() -> io::Result<PathBuf> {
-    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let cache = chosen.or_else(|| Some(env::home_dir()?.join(".cache")));
-    cache.map(|cache| cache.join("bromo")).ok_or_else(|| io::Error::other("you have no home folder"))
-}
-
 fn ensure_in(cache: &Path, jdk: &Jdk, bromo: &Path) -> io::Result<PathBuf> {
     let key = rustc_hash::FxBuildHasher.hash_one((&jdk.home, &jdk.description, bromo));
     let mirror = cache.join(format!("jdk-{}-{key:016x}", jdk.release));
     let is_complete = || mirror.join("release").exists();
     if !is_complete() {
-        fs::create_dir_all(cache)?;
         let draft = tempfile::tempdir_in(cache)?;
         fill(draft.path(), jdk, bromo)?;
         // The rename fails if another process was faster, and then its mirror serves.
@@ -80,6 +74,7 @@ mod tests {
         let jdk = Jdk::of_command(&home.join("bin/java")).unwrap();
         let (cache, bromo) = (root.path().canonicalize().unwrap().join("cache"), Path::new("/opt/bromo"));
 
+        fs::create_dir(&cache).unwrap();
         let mirror = ensure_in(&cache, &jdk, bromo).unwrap();
         let target = |name| fs::read_link(mirror.join(name)).ok();
         assert_eq!([target("bin/java"), target("bin/javac")], [Some(bromo.into()), Some(bromo.into())]);

@@ -104,12 +104,8 @@ fn launch(executable: &Path, arguments: Vec<OsString>) -> Result<ExitCode, Launc
         Stream::Output.print_line(flags::final_values(&parsed.flags).trim_end());
     }
     launch.action = action.ok_or(LaunchError::NothingToRun)?;
-    launch.java_home = home::ensure(&launch.jdk).unwrap_or_else(|error| {
-        warn(&format!("Programs that start java.home/bin/java will not get Bromo. {error}"));
-        launch.jdk.home.clone()
-    });
-    flags::install(parsed.flags);
-    Ok(boot::run(launch))
+    launch.java_home = home::ensure(&launch.jdk).unwrap_or_else(|_| launch.jdk.home.clone());
+    Ok(boot::run(launch, parsed.flags))
 }
 
 fn warn(message: &str) {

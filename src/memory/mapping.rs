@@ -61,6 +61,18 @@ pub fn map_file_at(area: &'static str, at: usize, file: &File, size: usize) -> R
     Ok(unsafe { std::slice::from_raw_parts(start.pointer(), size) })
 }
 
+/// Puts a private copy of a part of a file, writable or else executable, in place of reserved pages. A page is read when it
+/// is first touched.
+///
+/// # Safety
+/// Nothing needs the pages' contents, and nobody changes the file while the process runs.
+pub unsafe fn overlay(at: Address, size: usize, file: &File, offset: usize, is_code: bool) -> Result<(), MapError> {
+    let (access, flags) = (PROT_READ | if is_code { PROT_EXEC } else { PROT_WRITE }, MAP_PRIVATE | libc::MAP_FIXED);
+    // SAFETY: the caller's promise.
+    let result = unsafe { libc::mmap(at.pointer(), size, access, flags, file.as_raw_fd(), offset as libc::off_t) };
+    mapped("boot image", size, result).map(drop)
+}
+
 /// Gives whole pages of a [`reserve_at`] mapping back to the system. They read as zero afterwards.
 ///
 /// # Safety

@@ -13,7 +13,10 @@ use crate::memory::{Address, KB};
 
 const LARGEST_REGULAR_CHUNK: usize = 64 * KB;
 
-static ARENAS: Link<Arena> = Link::null();
+bromo_arch::kept! { static ARENAS: Link<Arena> = Link::null(); }
+
+/// Set in the builder of a boot image.
+static OF_ALL_COUNTERS: Link<Arena> = Link::null();
 
 pub struct Arena {
     space: Mutex<Space>,
@@ -90,6 +93,17 @@ impl Arena {
         arena
     }
 
+    /// From now on, whatever holds counters is allocated in one arena. A process copies each page of a boot image that it
+    /// writes to, so those pages should be few.
+    pub fn gather_counters() {
+        OF_ALL_COUNTERS.set(Some(Arena::new(true)));
+    }
+
+    /// Where this arena's methods and interpreter words go, which change whenever they run.
+    pub fn for_counters(&self) -> &Arena {
+        OF_ALL_COUNTERS.get().unwrap_or(self)
+    }
+
     pub fn all() -> impl Iterator<Item = &'static Arena> {
         ARENAS.chain(|arena| &arena.next)
     }
@@ -135,6 +149,12 @@ impl Arena {
 
     pub fn list<T>(&self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> List<T> {
         List::new(self.store_all(items))
+    }
+
+    /// A list that belongs to no class, and that a link can hold.
+    pub fn permanent_list<T>(items: Vec<T>) -> &'static List<T> {
+        let arena = Arena::new(true);
+        arena.store(arena.list(items))
     }
 
     /// A new, null reference from this arena into the heap.

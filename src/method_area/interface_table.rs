@@ -46,7 +46,7 @@ impl InterfaceTable {
     }
 
     pub(super) fn empty() -> &'static InterfaceTable {
-        static EMPTY: OnceLock<&InterfaceTable> = OnceLock::new();
+        bromo_arch::kept! { static EMPTY: OnceLock<&InterfaceTable> = OnceLock::new(); }
         EMPTY.get_or_init(|| InterfaceTable::new(Arena::new(true), 1))
     }
 

@@ -1,6 +1,9 @@
 //! The metaspace: one reserved range, handed to arenas in zeroed chunks whose sizes are powers of two.
 
+use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
@@ -21,12 +24,26 @@ struct Chunks {
 static CHUNKS: Mutex<Chunks> =
     Mutex::new(Chunks { top: METASPACE.start, in_use: 0, permanent: 0, free: [const { Vec::new() }; 32] });
 
+bromo_arch::kept! {
+    /// The end of the boot image's part of the range, which counts toward no size or limit.
+    static IMAGE_END: AtomicUsize = AtomicUsize::new(METASPACE.start);
+}
+
+/// Declares all that has been handed out to be the image, and returns where it lies. Nothing may be taken afterwards.
+pub fn freeze() -> Range<Address> {
+    let end = CHUNKS.lock().top.next_multiple_of(PAGE_SIZE);
+    IMAGE_END.store(end, Relaxed);
+    Address(METASPACE.start)..Address(end)
+}
+
 /// Reserves the range. Later calls do nothing.
 pub fn reserve() -> Result<(), &'static MapError> {
     static RESERVED: OnceLock<Result<Address, MapError>> = OnceLock::new();
     let reserve = || {
         let start = memory::reserve_at("metaspace", METASPACE.start, METASPACE.len())?;
-        memory::prefer_huge_pages(start + SMALL_PAGES, METASPACE.len() - SMALL_PAGES);
+        let free = IMAGE_END.load(Relaxed);
+        CHUNKS.lock().top = free;
+        memory::prefer_huge_pages(Address(free + SMALL_PAGES), METASPACE.end - free - SMALL_PAGES);
         Ok(start)
     };
     RESERVED.get_or_init(reserve).as_ref().map(drop)
@@ -46,7 +63,7 @@ pub fn unloadable() -> usize {
 
 /// The bytes that have ever been handed out.
 pub fn committed() -> usize {
-    CHUNKS.lock().top - METASPACE.start
+    CHUNKS.lock().top.saturating_sub(IMAGE_END.load(Relaxed))
 }
 
 pub(super) fn take_chunk(size: usize, is_permanent: bool) -> Address {

@@ -125,7 +125,7 @@ impl MethodCode {
             slot_count: code.slot_count as u16,
             bytecode_length: bytecode_length as u32,
             links: zeros(arena, code.instructions.len()),
-            words: zeros(arena, word_starts[code.instructions.len()] as usize),
+            words: zeros(arena.for_counters(), word_starts[code.instructions.len()] as usize),
             word_starts: copy(arena, word_starts),
             liveness: Link::null(),
             held_references: Link::null(),
@@ -226,6 +226,15 @@ impl MethodCode {
         // SAFETY: a call's profile is its count, with such a profile before it if there is more.
         (matches!(op, Op::Call(..)) && profile_words(op) > 1)
             .then(|| unsafe { Address(self.profile_address(index) as usize).as_ref() })
+    }
+
+    /// Makes the counts and profiles those of a method that has never run.
+    pub fn forget_profile(&self) {
+        for (instruction, &end) in self.instructions.iter().zip(&self.word_starts[1..]) {
+            let profile = &self.words[end as usize - profile_words(instruction.op)..end as usize];
+            profile.iter().for_each(|word| word.store(0, Relaxed));
+        }
+        self.iterations.store(0, Relaxed);
     }
 
     /// How often a call was made.

@@ -27,9 +27,15 @@ pub struct NameTable<T: 'static> {
     count: Mutex<u32>,
 }
 
+impl<T> NameTable<T> {
+    pub const fn empty() -> Self {
+        NameTable { slots: Link::null(), count: Mutex::new(0) }
+    }
+}
+
 impl<T> Default for NameTable<T> {
     fn default() -> Self {
-        NameTable { slots: Link::null(), count: Mutex::new(0) }
+        NameTable::empty()
     }
 }
 

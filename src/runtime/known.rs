@@ -19,7 +19,7 @@ use crate::thread::{Result, Thread};
 #[macro_export]
 macro_rules! class {
     ($thread:expr, $name:expr) => {{
-        static CACHE: $crate::method_area::Link<$crate::method_area::Class> = $crate::method_area::Link::null();
+        bromo_arch::kept! { static CACHE: $crate::method_area::Link<$crate::method_area::Class> = $crate::method_area::Link::null(); }
         $crate::runtime::known::cached(&CACHE, || $crate::runtime::known::class($thread, $name))
     }};
 }
@@ -28,7 +28,7 @@ macro_rules! class {
 #[macro_export]
 macro_rules! field {
     ($class:expr, $name:expr) => {{
-        static CACHE: $crate::method_area::Link<$crate::method_area::Field> = $crate::method_area::Link::null();
+        bromo_arch::kept! { static CACHE: $crate::method_area::Link<$crate::method_area::Field> = $crate::method_area::Link::null(); }
         CACHE.get().unwrap_or_else(|| CACHE.publish($crate::runtime::known::field($class, $name))).offset as usize
     }};
 }
@@ -37,7 +37,7 @@ macro_rules! field {
 #[macro_export]
 macro_rules! optional_field {
     ($class:expr, $name:expr) => {{
-        static CACHE: std::sync::OnceLock<Option<usize>> = std::sync::OnceLock::new();
+        bromo_arch::kept! { static CACHE: std::sync::OnceLock<Option<usize>> = std::sync::OnceLock::new(); }
         *CACHE.get_or_init(|| $crate::runtime::known::optional_field($class, $name).map(|field| field.offset as usize))
     }};
 }
@@ -46,7 +46,7 @@ macro_rules! optional_field {
 #[macro_export]
 macro_rules! method {
     ($thread:expr, $class:expr, $name:expr, $descriptor:expr) => {{
-        static CACHE: $crate::method_area::Link<$crate::method_area::Method> = $crate::method_area::Link::null();
+        bromo_arch::kept! { static CACHE: $crate::method_area::Link<$crate::method_area::Method> = $crate::method_area::Link::null(); }
         $crate::runtime::known::cached(&CACHE, || $crate::runtime::known::method($thread, $class, $name, $descriptor))
     }};
 }

@@ -2,8 +2,6 @@
 //! few *intrinsics* (`invokeBasic`, `linkToStatic` and its kin) that the translator implements. A `MemberName` names the
 //! method or field that is finally used.
 
-use std::sync::LazyLock;
-
 use super::loading::{self, boot_loader, injected};
 use super::objects;
 use crate::classfile::{AccessFlags, ClassFile, ReferenceKind};
@@ -118,7 +116,7 @@ impl Named for Intrinsic {
 
 /// The native method that stands for a signature-polymorphic intrinsic with one particular descriptor.
 pub(super) fn intrinsic(thread: &Thread, declaration: &Method, descriptor: &[u8]) -> &'static Method {
-    static INTRINSICS: LazyLock<NameTable<Intrinsic>> = LazyLock::new(NameTable::default);
+    bromo_arch::kept! { static INTRINSICS: NameTable<Intrinsic> = NameTable::empty(); }
     let (arena, key) = (boot_loader().arena, [declaration.name(), descriptor].concat());
     let make = || {
         &*arena

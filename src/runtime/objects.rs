@@ -149,7 +149,7 @@ pub fn clone(thread: &mut Thread, object: Handle) -> Result<Handle> {
 
 /// A new box of a primitive, given as a frame slot holds it.
 pub fn boxed(thread: &mut Thread, ty: BasicType, bits: u64) -> Result<Handle> {
-    static CLASSES: [Link<Class>; BOXES.len()] = [const { Link::null() }; BOXES.len()];
+    bromo_arch::kept! { static CLASSES: [Link<Class>; BOXES.len()] = [const { Link::null() }; BOXES.len()]; }
     let class = known::cached(&CLASSES[ty as usize], || known::class(thread, BOXES[ty as usize]))?;
     let object = new_instance(thread, class)?;
     object.get(thread).store_bits(BOX_VALUE, ty, bits);

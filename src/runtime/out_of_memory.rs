@@ -24,8 +24,10 @@ pub enum Exhausted {
     ArrayLength,
 }
 
-/// An array of the shared errors, in the order of their messages, and then the reserve.
-static ERRORS: Link<Root> = Link::null();
+bromo_arch::kept! {
+    /// An array of the shared errors, in the order of their messages, and then the reserve.
+    static ERRORS: Link<Root> = Link::null();
+}
 static NEXT_IN_RESERVE: AtomicUsize = AtomicUsize::new(MESSAGES.len());
 
 /// Makes the errors that must be thrown when nothing can be made. It comes once `java.lang.Throwable` can be initialised.

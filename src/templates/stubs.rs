@@ -102,7 +102,7 @@ impl IndexMut<Reg> for Registers {
     }
 }
 
-static GENERATED: OnceLock<Stubs> = OnceLock::new();
+bromo_arch::kept! { static GENERATED: OnceLock<Stubs> = OnceLock::new(); }
 
 #[inline]
 pub fn get() -> &'static Stubs {

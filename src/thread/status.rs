@@ -28,8 +28,10 @@ pub struct ThreadFields {
     pub interrupted: usize,
 }
 
-/// Boot sets this before the first `java.lang.Thread` exists.
-pub static THREAD_FIELDS: OnceLock<ThreadFields> = OnceLock::new();
+bromo_arch::kept! {
+    /// Boot sets this before the first `java.lang.Thread` exists.
+    pub static THREAD_FIELDS: OnceLock<ThreadFields> = OnceLock::new();
+}
 
 impl Thread {
     pub fn set_status(&self, status: Status) {

@@ -70,7 +70,7 @@ fn set_stream(thread: &mut Thread, offset: usize, stream: Option<Handle>) -> Res
     Ok(())
 }
 
-pub(in crate::jdk) fn available_processors() -> usize {
+pub fn available_processors() -> usize {
     /// Counted once, since a container's quota takes several files to find.
     static USABLE: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
     flags().active_processor_count.filter(|&count| count > 0).map_or_else(|| *USABLE, |count| count as usize)

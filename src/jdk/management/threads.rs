@@ -59,6 +59,7 @@ pub(super) fn stopped<'a>(world: &'a World, running: &'a ThreadBlock) -> impl It
 
 /// Stops the world, and applies `read` to each of these threads that is alive.
 pub(super) fn read_each<T>(thread: &mut Thread, ids: &[i64], read: impl Fn(&World, Stopped) -> T) -> Vec<Option<T>> {
+    threads::services::await_awake(thread);
     let running = thread.block();
     thread.stop_the_world(|world| {
         let by_id: FxHashMap<_, _> = stopped(world, running).map(|it| (threads::id(it.object), it)).collect();

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{HOLDER, THREAD, current, held, holder, registry, release, set_parker};
+use super::{HOLDER, THREAD, current, held, holder, registry, release, services, set_parker};
 use crate::flags::flags;
 use crate::heap::{Handle, Object};
 use crate::memory::KB;
@@ -20,7 +20,7 @@ const NORMAL_PRIORITY: i32 = 5;
 /// A request for less gets this much, so that the thread can run the library's code.
 const SMALLEST_STACK: usize = 64 * KB;
 
-static MAIN_GROUP: Link<Root> = Link::null();
+bromo_arch::kept! { static MAIN_GROUP: Link<Root> = Link::null(); }
 
 /// Starts an OS thread with room for `stack_size` bytes of Java frames.
 pub fn spawn(stack_size: usize, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
@@ -89,7 +89,7 @@ fn make_object(thread: &mut Thread, name: Option<Handle>, group: Handle, is_daem
     Ok(())
 }
 
-fn come_alive(java_thread: Object, parker: &'static Parker) {
+pub(super) fn come_alive(java_thread: Object, parker: &'static Parker) {
     holder(java_thread).set(held!("threadStatus"), Status::Runnable as i32);
     set_parker(java_thread, Some(parker));
     registry::add(java_thread);
@@ -106,10 +106,14 @@ pub(super) fn start(thread: &mut Thread, java_thread: Handle) -> Result<()> {
     if super::status(object) != 0 {
         return Err(throw_without_message(thread, "java/lang/IllegalThreadStateException"));
     }
+    if services::is_service(object) {
+        services::start(object);
+        return Ok(());
+    }
     let requested = usize::try_from(holder(object).get::<i64>(held!("stackSize"))).ok().filter(|&size| size > 0);
     let (id, parker) = (super::id(object), Parker::lease());
     come_alive(object, parker);
-    if spawn(requested.unwrap_or_else(|| flags().thread_stack_size()), move || run(id, parker)).is_ok() {
+    if launch(id, parker, requested, || ()).is_ok() {
         return Ok(());
     }
     expire(object);
@@ -119,11 +123,17 @@ pub(super) fn start(thread: &mut Thread, java_thread: Handle) -> Result<()> {
     Err(throw(thread, "java/lang/OutOfMemoryError", message))
 }
 
-fn run(id: i64, parker: &'static Parker) {
+/// Gives a thread that has come alive its OS thread, which calls `attached` before it runs any Java code.
+pub(super) fn launch(id: i64, parker: &'static Parker, stack_size: Option<usize>, attached: fn()) -> io::Result<()> {
+    spawn(stack_size.unwrap_or_else(|| flags().thread_stack_size()), move || run(id, parker, attached))
+}
+
+fn run(id: i64, parker: &'static Parker, attached: fn()) {
     let mut thread = Thread::attach_with(parker);
     let object = registry::find(&thread, id).expect("a started thread is listed");
     thread.java_thread.set(Some(object));
     set_native_name(&super::name(object));
+    attached();
     // What it throws stays pending, for `end` to report.
     let _ = thread.scope(|thread| call_virtual!(thread, THREAD, "run", "()V", current(thread)));
     exit(thread);

@@ -6,6 +6,7 @@
 mod life;
 pub(super) mod operations;
 pub(super) mod registry;
+pub mod services;
 pub(super) mod stacks;
 
 pub use life::{adopt, exit, spawn, system_group};

@@ -1,6 +1,5 @@
 //! The natives of `java.lang.Thread`, and parking.
 
-use std::sync::LazyLock;
 use std::sync::atomic::AtomicI64;
 use std::time::Duration;
 
@@ -9,7 +8,9 @@ use super::{THREAD, current, held, holder, life, parker, registry, release};
 use crate::heap::Handle;
 use crate::jdk::lang::system::current_time_millis;
 use crate::jdk::natives::nothing;
+use crate::method_area::Link;
 use crate::runtime::exceptions::throw;
+use crate::runtime::loading::boot_loader;
 use crate::runtime::{objects, strings};
 use crate::thread::{Interrupted, Result, Thread, monitor};
 use crate::{class, field};
@@ -98,8 +99,10 @@ fn platform_threads(thread: &mut Thread) -> Result<Handle> {
 }
 
 fn id_counter_address(_: &mut Thread) -> Result<i64> {
-    static NEXT_ID: LazyLock<AtomicI64> = LazyLock::new(|| AtomicI64::new(release().first_thread_id));
-    Ok(NEXT_ID.as_ptr() as i64)
+    // The library stores the address, so the counter lies where a boot image keeps it.
+    bromo_arch::kept! { static NEXT_ID: Link<AtomicI64> = Link::null(); }
+    let first = || NEXT_ID.publish(boot_loader().arena.store(AtomicI64::new(release().first_thread_id)));
+    Ok(NEXT_ID.get().unwrap_or_else(first).as_ptr() as i64)
 }
 
 fn set_scoped_value_cache(thread: &mut Thread, cache: Option<Handle>) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{HOLDER, THREAD, held, holder, release};
+use super::{HOLDER, THREAD, held, holder, release, services};
 use crate::flags::flags;
 use crate::heap::{Handle, Object};
 use crate::jdk::lang::properties::{VM_NAME, vm_info};
@@ -26,6 +26,7 @@ natives! {
 /// The frames of each target. Local handles keep their classes alive.
 fn frames_of(thread: &mut Thread, targets: &[Option<Handle>]) -> Vec<Vec<JavaFrame>> {
     let depth = Some(flags().max_java_stack_trace_depth as usize).filter(|&depth| depth > 0).unwrap_or(usize::MAX);
+    services::await_awake(thread);
     let stacks: Vec<Vec<JavaFrame>> = thread.stop_the_world(|world| {
         let block_of =
             |target: Handle| world.threads().iter().find(|it| it.java_thread.address() == target.cell().address());
@@ -68,6 +69,7 @@ fn snapshot(thread: &mut Thread, target: Handle) -> Result<Option<Handle>> {
 
 /// Every thread's state, stack and locks, in the format of `jstack`.
 pub fn dump(thread: &mut Thread) -> String {
+    services::await_awake(thread);
     let running = thread.block();
     thread.stop_the_world(|world| {
         let mut text = format!("Full thread dump {VM_NAME} ({} {}):\n\n", settings().version, vm_info());

@@ -28,7 +28,11 @@ pub(super) fn link(thread: &mut Thread, code: &'static MethodCode, index: usize)
 }
 
 /// What the instruction names, and the class that it initialises.
-fn resolve(thread: &mut Thread, code: &'static MethodCode, index: usize) -> Result<(Linked, Option<&'static Class>)> {
+pub(super) fn resolve(
+    thread: &mut Thread,
+    code: &'static MethodCode,
+    index: usize,
+) -> Result<(Linked, Option<&'static Class>)> {
     let (instruction, method) = (code.view().instructions[index], code.method);
     let (class, entry) = (method.class(), instruction.detail as u16);
     let linked = match instruction.op {
@@ -66,7 +70,7 @@ fn resolve(thread: &mut Thread, code: &'static MethodCode, index: usize) -> Resu
 }
 
 fn handle_path(thread: &mut Thread) -> Result<&'static HandlePath> {
-    static PATH: Link<HandlePath> = Link::null();
+    bromo_arch::kept! { static PATH: Link<HandlePath> = Link::null(); }
     known::cached(&PATH, || {
         let method_handles::Offsets { form, vmentry, method, vmtarget } = method_handles::offsets(thread)?;
         let [form, vmentry, method, vmtarget] = [form, vmentry, method, vmtarget].map(|offset| offset as u32);

@@ -1,5 +1,6 @@
 //! The execution engine: what generated code calls when it cannot go on alone.
 
+mod ahead;
 mod entry;
 mod eviction;
 mod execute;
@@ -11,6 +12,7 @@ mod tiering;
 mod traps;
 mod unwind;
 
+pub use ahead::{forget_initialization, prepare};
 pub use report::compilation_time;
 use smallvec::SmallVec;
 

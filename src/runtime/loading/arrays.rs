@@ -13,7 +13,7 @@ use crate::heap::Handle;
 use crate::method_area::{Class, ClassFlags, ClassState, Link, PRIMARY_SUPERS, Shape};
 use crate::thread::{Result, Thread};
 
-static PRIMITIVES: [Link<Class>; BasicType::ALL.len()] = [const { Link::null() }; BasicType::ALL.len()];
+bromo_arch::kept! { static PRIMITIVES: [Link<Class>; BasicType::ALL.len()] = [const { Link::null() }; BasicType::ALL.len()]; }
 
 const SEALED: AccessFlags = AccessFlags::ABSTRACT.union(AccessFlags::FINAL);
 

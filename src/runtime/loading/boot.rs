@@ -13,7 +13,7 @@ use crate::classfile::modified_utf8::to_string;
 use crate::classfile::{ClassFile, Jimage};
 use crate::gc;
 use crate::memory::{self, CLASS_LIBRARY};
-use crate::method_area::{Class, Loader, LoaderKind, Module, metaspace};
+use crate::method_area::{Class, Link, Loader, LoaderKind, Module};
 use crate::runtime::exceptions::throw;
 use crate::runtime::{known, modules, strings};
 use crate::thread::{Result, Thread};
@@ -45,11 +45,14 @@ struct Library {
     appended: SearchPath,
     patches: Vec<(String, SearchPath)>,
     dialect: Dialect,
-    loader: &'static Loader,
-    java_base: &'static Module,
 }
 
 static LIBRARY: OnceLock<Library> = OnceLock::new();
+
+bromo_arch::kept! {
+    static LOADER: Link<Loader> = Link::null();
+    static BASE_MODULE: Link<Module> = Link::null();
+}
 
 #[inline]
 fn library() -> &'static Library {
@@ -58,12 +61,12 @@ fn library() -> &'static Library {
 
 #[inline]
 pub fn boot_loader() -> &'static Loader {
-    library().loader
+    LOADER.get().expect("loading has started")
 }
 
 /// It has classes before the library defines it, and until then no object.
 pub fn java_base() -> &'static Module {
-    library().java_base
+    BASE_MODULE.get().expect("loading has started")
 }
 
 pub fn dialect() -> Dialect {
@@ -85,9 +88,9 @@ pub fn original(loader: &Loader, name: &[u8], bytes: &[u8]) -> Option<&'static [
     in_library(&library().image.find_class_in(module.name, name).ok()??).filter(|&original| original == bytes)
 }
 
-/// Reserves the metaspace, opens the class library and loads the first classes. It needs the heap, and runs no Java code.
+/// Opens the class library, and loads the first classes unless a boot image has them. It needs the heap and the metaspace,
+/// and runs no Java code.
 pub fn start(thread: &mut Thread, path: BootPath, dialect: Dialect) -> std::result::Result<(), String> {
-    metaspace::reserve().map_err(ToString::to_string)?;
     let unreadable = |cause: &dyn std::fmt::Display| format!("Could not read {}: {cause}", path.image.display());
     let file = File::open(&path.image).map_err(|error| unreadable(&error))?;
     let size = file.metadata().map_err(|error| unreadable(&error))?.len() as usize;
@@ -95,20 +98,28 @@ pub fn start(thread: &mut Thread, path: BootPath, dialect: Dialect) -> std::resu
         memory::map_file_at("class library", CLASS_LIBRARY, &file, size).map_err(|error| unreadable(&error))?;
     let image = Jimage::new(mapping).map_err(|error| unreadable(&error))?;
     let patches = path.patches.into_iter().map(|(module, paths)| (module, SearchPath::new(paths))).collect();
+    let appended = SearchPath::new(path.appended);
+    let library = LIBRARY.get_or_init(|| Library { mapping, image, appended, patches, dialect });
+    gc::before_unloading(|_, is_dead| {
+        constraints::purge(is_dead);
+        modules::purge(is_dead);
+    });
+    if LOADER.get().is_some() {
+        return Ok(());
+    }
 
     let loader = Loader::new(LoaderKind::Boot);
     let java_base: &Module =
         loader.arena.store(Module { name: loader.arena.store_bytes(JAVA_BASE), ..Module::default() });
     java_base.loader.set(Some(loader));
     loader.arena.adopt(&java_base.object);
-    let appended = SearchPath::new(path.appended);
-    let library = Library { mapping, image, appended, patches, dialect, loader, java_base };
+    LOADER.set(Some(loader));
+    BASE_MODULE.set(Some(java_base));
 
     let found = library.find(Some(java_base), MIRROR_CLASS.as_bytes()).map_err(|error| unreadable(&error))?;
     let bytes = found.ok_or_else(|| unreadable(&"it has no java.lang.Class"))?.bytes;
     let file = ClassFile::parse(&bytes).map_err(|error| unreadable(&error))?;
     mirror::measure(&file);
-    LIBRARY.get_or_init(|| library);
     thread.scope(load_first_classes).map_err(|_| unreadable(&"its first classes are damaged"))
 }
 
@@ -119,10 +130,6 @@ fn load_first_classes(thread: &mut Thread) -> Result<()> {
     arrays::make_primitives(thread)?;
     strings::start(thread)?;
     gc::describe_references(known::class(thread, "java/lang/ref/SoftReference")?);
-    gc::before_unloading(|_, is_dead| {
-        constraints::purge(is_dead);
-        modules::purge(is_dead);
-    });
     known::class(thread, "java/lang/StackOverflowError")?;
     Ok(())
 }
@@ -156,7 +163,7 @@ impl Library {
 }
 
 pub fn load(thread: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
-    let library @ &Library { loader, java_base, .. } = library();
+    let (library, loader, java_base) = (library(), boot_loader(), java_base());
     let is_base_undefined = java_base.object.get(thread).is_none();
     let module = module_for(name).or(is_base_undefined.then_some(java_base));
     let found = library

@@ -174,7 +174,7 @@ impl Draft<'_> {
         class.fields = arena.list(file.fields().zip(&layout.offsets).map(|(field, &offset)| new_field(&field, offset)));
         let is_privileged = class.flags.contains(ClassFlags::PRIVILEGED);
         let common = if class.is_hidden() { MethodFlags::HIDDEN } else { MethodFlags::empty() };
-        class.methods = arena.list(self.methods.iter().enumerate().map(|(index, method)| {
+        class.methods = arena.for_counters().list(self.methods.iter().enumerate().map(|(index, method)| {
             let flags = if is_privileged { common | annotated_flags(method.attributes) } else { common };
             new_method(method, self.keys[index], self.vtable.indices[index], flags)
         }));

@@ -17,8 +17,8 @@ use crate::{field, optional_field};
 
 const CLASS: &str = "java/lang/Class";
 
-static BASE_SIZE: AtomicU32 = AtomicU32::new(0);
-static MIRROR_CLASS: Link<Class> = Link::null();
+bromo_arch::kept! { static BASE_SIZE: AtomicU32 = AtomicU32::new(0); }
+bromo_arch::kept! { static MIRROR_CLASS: Link<Class> = Link::null(); }
 
 /// The size of a mirror with no static fields.
 pub fn base_size() -> u32 {

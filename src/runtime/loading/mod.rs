@@ -16,8 +16,8 @@ mod search_path;
 mod vtable;
 
 pub use arrays::{array_class, primitive_array_class, primitive_class};
-pub use boot::{BootPath, Dialect, boot_loader, start};
-pub(super) use boot::{dialect, in_library, java_base};
+pub use boot::{BootPath, Dialect, boot_loader, in_library, start};
+pub(super) use boot::{dialect, java_base};
 pub use define::{Definition, Hidden, define};
 pub(super) use loaders::keep_alive;
 pub use loaders::loader_of;

@@ -29,7 +29,7 @@ pub fn constant(thread: &mut Thread, from: &'static Class, index: u16) -> Result
             Some(Constant::MethodType(descriptor)) => method_type(thread, from, descriptor)?.reference(),
             Some(Constant::MethodHandle(kind, member)) => method_handle(thread, from, kind, member)?.reference(),
             Some(Constant::Dynamic(dynamic)) => {
-                static LINK: Link<Method> = Link::null();
+                bromo_arch::kept! { static LINK: Link<Method> = Link::null(); }
                 bootstrap(thread, from, index, dynamic, (&LINK, "linkDynamicConstant"), None)?.reference()
             }
             _ => return Err(bad_index(thread, from, index)),
@@ -42,7 +42,7 @@ pub fn constant(thread: &mut Thread, from: &'static Class, index: u16) -> Result
 
 /// Links the `invokedynamic` at `bci`.
 pub fn call_site(thread: &mut Thread, from: &'static Method, bci: u16, index: u16) -> Result<&'static CallSite> {
-    static LINK: Link<Method> = Link::null();
+    bromo_arch::kept! { static LINK: Link<Method> = Link::null(); }
     let class = from.class();
     Entry::site(from, bci, index).get_or_resolve(thread, |thread| {
         let dynamic = class.pool().dynamic(index).ok_or_else(|| bad_index(thread, class, index))?;

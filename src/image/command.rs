@@ -1,0 +1,59 @@
+//! `bromo cache`, which lists the boot images, and `bromo cache clear`, which removes them.
+
+#![forbid(unsafe_code)]
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use super::file::open_sealed;
+use super::folder::{Entry, cache_folder};
+use crate::memory::MB;
+
+pub fn run_command(arguments: &[OsString]) -> ExitCode {
+    let outcome = match arguments {
+        [] => show(),
+        [verb] if verb == "clear" => clear(),
+        _ => Err(io::Error::other("use `bromo cache` to show the cache, or `bromo cache clear` to clear it")),
+    };
+    outcome.map_or_else(
+        |error| {
+            let _ = writeln!(io::stderr(), "Error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn megabytes(size: u64) -> String {
+    format!("{:.1} MB", size as f64 / MB as f64)
+}
+
+fn summary(entries: &[Entry]) -> String {
+    let (count, size) = (entries.len(), entries.iter().map(Entry::size).sum());
+    format!("{count} boot image{}, {}", if count == 1 { "" } else { "s" }, megabytes(size))
+}
+
+fn show() -> io::Result<()> {
+    let (cache, mut output) = (cache_folder()?, io::stdout());
+    let entries = Entry::all(&cache)?;
+    writeln!(output, "{}: {}", cache.display(), summary(&entries))?;
+    for entry in entries {
+        let log = fs::read_to_string(entry.log()).unwrap_or_default();
+        let state = match (open_sealed(&entry), log.lines().next()) {
+            (Ok(_), _) => megabytes(entry.size()),
+            (Err(_), Some(cause)) => format!("could not be built: {cause}"),
+            (Err(_), None) => "incomplete; its next use builds it".to_owned(),
+        };
+        writeln!(output, "  {}  {state}", entry.folder.file_name().unwrap_or_default().display())?;
+    }
+    Ok(())
+}
+
+fn clear() -> io::Result<()> {
+    let entries = Entry::all(&cache_folder()?)?;
+    let summary = summary(&entries);
+    entries.iter().try_for_each(Entry::remove)?;
+    writeln!(io::stdout(), "Removed {summary}.")
+}

@@ -1,0 +1,76 @@
+//! The boot image: a VM whose class library has been initialised and warmed, stored in a file and mapped by later runs.
+//!
+//! ```text
+//! key       which image a run can use, if any          build      the two processes that make a missing image
+//! folder    where images live, and for how long        training   what the trainer tells the builder
+//! file      an image's format, and its seal            snapshot   the builder's VM, made fit for storing
+//! command   `bromo cache`                              redo       what a restore does anew
+//! ```
+//!
+//! An image is the metaspace, the stubs and handlers, and the objects, each at its fixed address, and the statics that are
+//! declared with `kept!`. All other statics start afresh. Whatever goes wrong here, the run boots cold and says nothing.
+
+mod build;
+mod command;
+mod file;
+mod folder;
+mod key;
+mod redo;
+mod snapshot;
+mod training;
+
+pub use build::{Recipe, Worker};
+pub use command::run_command;
+pub use file::Image;
+pub use folder::cache_folder;
+pub use key::Run;
+pub use redo::redo;
+
+use crate::memory::MapError;
+use crate::method_area::Arena;
+use folder::Entry;
+use key::Key;
+
+/// How this process gets its VM.
+pub enum Start {
+    Cold,
+    /// The kept statics are restored already.
+    Restore(Image),
+    /// This is not the user's process, but a copy that is to boot cold and work on the image.
+    Work(Box<Worker>),
+}
+
+/// Finds the image for `run`, and builds it first if there is none. To do that it forks, and then returns in the copies too.
+/// The process must have one thread, and no part of the VM may have started.
+pub fn choose(run: &Run) -> Start {
+    let Some((key, cache)) = Key::of(run).and_then(|key| Some((key, cache_folder().ok()?))) else { return Start::Cold };
+    let entry = Entry::at(cache.join(&key.name));
+    let restore = || Image::restore(&entry, &key).map(Start::Restore).ok();
+    let build = || build::build(&entry, &key).ok()?.map(Start::Work).or_else(restore);
+    restore().or_else(build).unwrap_or(Start::Cold)
+}
+
+impl Start {
+    /// What replaces the user's options.
+    pub fn recipe(&self) -> Option<&Recipe> {
+        if let Start::Work(worker) = self { Some(&worker.recipe) } else { None }
+    }
+
+    pub fn builds_image(&self) -> bool {
+        matches!(self, Start::Work(worker) if worker.is_builder())
+    }
+
+    /// Comes once the metaspace, the heap and the code cache are reserved, and before they are used.
+    pub fn fill_areas(&self) -> Result<(), MapError> {
+        match self {
+            Start::Restore(image) => image.map()?,
+            _ if self.builds_image() => Arena::gather_counters(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn into_worker(self) -> Option<Box<Worker>> {
+        if let Start::Work(worker) = self { Some(worker) } else { None }
+    }
+}
