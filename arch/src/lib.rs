@@ -1,5 +1,8 @@
 //! x86-64 for Bromo: a macro-assembler over `dynasm`, and a disassembler. This crate knows no Java class.
 
+// `dynasm!` converts every register number, whatever its type.
+#![allow(clippy::useless_conversion)]
+
 #[macro_use]
 mod encode;
 

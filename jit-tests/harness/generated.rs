@@ -22,7 +22,9 @@ const MODES: &[(&str, &str)] = &[
     ("level1", "-XX:TieredStopAtLevel=1"),
     ("comp", "-Xcomp"),
     ("mixed", ""),
-    ("stress", "-XX:StressGC=2000"),
+    ("level2", "-Xbatch -XX:CompileThreshold=50 -XX:Tier4InvocationThreshold=100 -XX:Tier4BackEdgeThreshold=500"),
+    ("deoptimized", "-Xbatch -XX:Tier4InvocationThreshold=100 -XX:Tier4BackEdgeThreshold=500 -XX:+DeoptimizeALot"),
+    ("stress", "-XX:StressGC=2000 -Xbatch -XX:Tier4InvocationThreshold=100 -XX:Tier4BackEdgeThreshold=500"),
 ];
 
 const DEFAULT_SEEDS: Range<u64> = 0..100;

@@ -200,3 +200,49 @@ pub fn for_each_reference(
     }
     SlotSet(&map).iter().for_each(visit);
 }
+
+/// The slots that must be kept at an instruction, in order, each with whether it holds a reference.
+pub fn live_slots(
+    code: &RegisterCode,
+    index: usize,
+    liveness: Liveness,
+    with_inputs: bool,
+) -> smallvec::SmallVec<[(Slot, bool); 16]> {
+    let Live { slots, references } = liveness.across(index);
+    let mut live: smallvec::SmallVec<[(Slot, bool); 16]> =
+        slots.iter().map(|slot| (slot, references.contains(slot))).collect();
+    for input in code.inputs(&code.instructions[index]).iter().filter(|_| with_inputs) {
+        if let Some(slot) = input.slot()
+            && let Err(position) = live.binary_search_by_key(&slot, |&(slot, _)| slot)
+        {
+            live.insert(position, (slot, input.kind() == Kind::Reference));
+        }
+    }
+    live
+}
+
+/// The slots that are live where a block starts, each with the kind of a read that it reaches.
+pub fn kinds_at(code: &RegisterCode, liveness: Liveness, start: usize) -> Vec<(Slot, Kind)> {
+    let mut seen_for = vec![None; code.blocks.len()];
+    let mut kind_of = |slot: Slot| {
+        let mut pending = vec![start];
+        loop {
+            let number = pending.pop().expect("a live slot reaches a read");
+            if !liveness.at_block(number).slots.contains(slot) || seen_for[number].replace(slot) == Some(slot) {
+                continue;
+            }
+            pending.extend(code.handlers_of(&code.blocks[number]).iter().map(|handler| handler.block as usize));
+            let read =
+                |instruction: &Instruction| code.inputs(instruction).iter().find(|input| input.slot() == Some(slot));
+            let touches = |instruction: &&Instruction| {
+                read(instruction).is_some() || instruction.defined().is_some_and(|(_, written)| written == slot)
+            };
+            match code.instructions[code.blocks[number].indices()].iter().find(touches).map(read) {
+                Some(Some(input)) => return input.kind(),
+                Some(None) => {}
+                None => code.for_each_successor(number, |next| pending.push(next)),
+            }
+        }
+    };
+    liveness.at_block(start).slots.iter().map(|slot| (slot, kind_of(slot))).collect()
+}

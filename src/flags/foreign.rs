@@ -55,8 +55,8 @@ pub(super) static GROUPS: &[Group] = &[
     },
     Group { fate: Fate::Warned("Bromo has no extra checks of JNI calls"), members: "CheckJNICalls -Xcheck" },
     Group {
-        fate: Fate::Warned("Bromo's compiler takes no commands"),
-        members: "CompileCommand CompileCommandFile CompileOnly CompilerDirectivesFile",
+        fate: Fate::Warned("Bromo's compilers take only CompileCommand"),
+        members: "CompileOnly CompilerDirectivesFile",
     },
     Group { fate: Fate::Warned("Bromo always runs finalizers"), members: "--finalization" },
     Group { fate: Fate::Warned("since JDK 17 only --add-opens opens a package"), members: "--illegal-access" },
@@ -70,23 +70,23 @@ pub(super) static GROUPS: &[Group] = &[
     Group {
         fate: Fate::Ignored,
         members: "AdaptiveSizePolicyWeight AlwaysActAsServerClassMachine AlwaysPreTouch ArchiveClassesAtExit
-            AutoBoxCacheMax AutoCreateSharedArchive BackgroundCompilation BiasedLockingStartupDelay CICompilerCount
+            AutoBoxCacheMax AutoCreateSharedArchive BiasedLockingStartupDelay CICompilerCount
             CMSClassUnloadingEnabled CMSInitiatingOccupancyFraction CMSParallelRemarkEnabled CompactStrings
             CompressedClassSpaceSize ConcGCThreads CreateCoredumpOnCrash DebugNonSafepoints DisableAttachMechanism
-            DoEscapeAnalysis EliminateAllocations EliminateLocks EnableDynamicAgentLoading ErrorFile
-            ExplicitGCInvokesConcurrent FreqInlineSize G1HeapRegionSize G1HeapWastePercent G1MaxNewSizePercent
+            EliminateAllocations EliminateLocks EnableDynamicAgentLoading ErrorFile
+            ExplicitGCInvokesConcurrent G1HeapRegionSize G1HeapWastePercent G1MaxNewSizePercent
             G1MixedGCCountTarget G1MixedGCLiveThresholdPercent G1NewSizePercent G1PeriodicGCInterval
             G1RSetUpdatingPauseTimePercent G1ReservePercent GCTimeRatio HeapDumpPath InitialCodeCacheSize
             InitialTenuringThreshold InitiatingHeapOccupancyPercent InlineSmallCode LoopUnrollLimit MaxGCPauseMillis
-            MaxInlineLevel MaxMetaspaceFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage
+            MaxMetaspaceFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage
             NativeMemoryTracking OmitStackTraceInFastThrow OptimizeStringConcat ParallelGCThreads
             ParallelRefProcEnabled PerfDisableSharedMem PrintGCDateStamps PrintGCTimeStamps ResizeTLAB
             RestrictContended ScavengeBeforeFullGC SegmentedCodeCache SharedArchiveFile SoftMaxHeapSize
-            StringTableSize TLABSize Tier3InvocationThreshold Tier4InvocationThreshold TieredCompilation
+            StringTableSize TLABSize Tier3InvocationThreshold TieredCompilation
             UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAVX UseAdaptiveSizePolicy UseBiasedLocking
             UseCMSInitiatingOccupancyOnly UseCodeCacheFlushing UseCompactObjectHeaders UseCompressedClassPointers
             UseCompressedOops UseContainerSupport UseCountedLoopSafepoints UseGCOverheadLimit UseLargePages UseNUMA
             UsePerfData UseStringDeduplication UseSuperWord UseTransparentHugePages ZGenerational
-            -Xbatch -Xdebug -Xfuture -Xnoagent -Xrs -Xshare -client -server",
+            -Xdebug -Xfuture -Xnoagent -Xrs -Xshare -client -server",
     },
 ];

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod commands;
 mod foreign;
 mod parse;
 mod print;
@@ -13,6 +14,7 @@ mod value;
 
 use std::sync::OnceLock;
 
+pub use commands::{CompileAction, CompileCommand};
 pub use parse::{FlagError, Parsed, parse};
 pub use print::{Setting, extra_help, final_values, settings};
 pub use table::Flags;

@@ -3,7 +3,7 @@
 use super::foreign::{self, Fate};
 use super::table::HONOURED;
 use super::value::parse_size;
-use super::{Flags, Mode};
+use super::{CompileCommand, Flags, Mode, commands};
 
 /// Why the VM can't start with an option. The first words are HotSpot's, which scripts search for.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +57,7 @@ impl Parsed {
             "-Xint" => flags.mode = Mode::Interpreted,
             "-Xmixed" => flags.mode = Mode::Mixed,
             "-Xcomp" => flags.mode = Mode::Compiled,
+            "-Xbatch" => flags.background_compilation = false,
             "--enable-preview" => flags.enable_preview = true,
             "-Xshare:off" => flags.uses_caches = false,
             "-Xshare:auto" | "-Xshare:on" => flags.uses_caches = true,
@@ -121,10 +122,26 @@ impl Parsed {
             return if switch == Some("false") { Ok(()) } else { self.meet(fate, option) };
         };
         let (text, excess) = if declaration.is_switch() { (switch, value) } else { (value, switch) };
-        text.filter(|_| excess.is_none()).and_then(|text| (declaration.set)(&mut self.flags, text)).ok_or_else(|| {
-            let range = declaration.range.map(|range| format!(", from {range}")).unwrap_or_default();
-            FlagError::BadValue { flag: flag.to_owned(), expected: format!("expected {}{range}", declaration.syntax()) }
-        })
+        text.filter(|_| excess.is_none()).and_then(|text| (declaration.set)(&mut self.flags, text)).ok_or_else(
+            || {
+                let range = declaration.range.map(|range| format!(", from {range}")).unwrap_or_default();
+                FlagError::BadValue {
+                    flag: flag.to_owned(),
+                    expected: format!("expected {}{range}", declaration.syntax()),
+                }
+            },
+        )?;
+        let bad_value = |expected: String| FlagError::BadValue { flag: flag.to_owned(), expected };
+        let commands = match (name, value) {
+            ("CompileCommand", Some(command)) => command.to_owned(),
+            ("CompileCommandFile", Some(path)) => {
+                std::fs::read_to_string(path).map_err(|cause| bad_value(cause.to_string()))?
+            }
+            _ => return Ok(()),
+        };
+        let commands = CompileCommand::parse_all(&commands).ok_or_else(|| bad_value(commands::SYNTAX.to_owned()))?;
+        self.flags.compile_commands.extend(commands);
+        Ok(())
     }
 
     fn meet(&mut self, fate: Fate, option: &str) -> Result<(), FlagError> {

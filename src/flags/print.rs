@@ -12,6 +12,7 @@ const SHORT_OPTIONS: &[(&str, &str)] = &[
     ("-Xss<size>", "Set `ThreadStackSize`, in bytes."),
     ("-Xmixed", "Interpret first, and compile what is hot. This is the default."),
     ("-Xint", "Only interpret."),
+    ("-Xbatch", "Optimise on the thread that wants the code."),
     ("-Xcomp", "Compile each method at its first call."),
     ("-Xshare:off", "Neither use nor build a boot image."),
     ("-Xverify:<classes>", "Verify `all` classes, `remote` ones (the default) or `none`, which is also `-noverify`."),

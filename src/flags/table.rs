@@ -38,6 +38,8 @@ macro_rules! flag_table {
             pub uses_caches: bool,
             /// What follows each `-Xlog:`, in order. `-verbose` and `-Xloggc` are translated into this form.
             pub log_specifications: Vec<String>,
+            /// Those of every `CompileCommand` and `CompileCommandFile`.
+            pub compile_commands: Vec<super::CompileCommand>,
             $($($(#[doc = $help])+ pub $field: $type,)*)*
         }
 
@@ -48,6 +50,7 @@ macro_rules! flag_table {
                     enable_preview: false,
                     uses_caches: true,
                     log_specifications: Vec::new(),
+                    compile_commands: Vec::new(),
                     $($($field: $default,)*)*
                 }
             }
@@ -144,6 +147,36 @@ flag_table! {
         Inline => inline: bool = true;
         /// Largest method that is inlined, in bytes of bytecode.
         MaxInlineSize => max_inline_size: u32 = 35;
+        /// `exclude`, `compileonly`, `inline`, `dontinline`, `blackhole` or `print`, then `,Class::method`. It may be repeated.
+        CompileCommand => compile_command: Option<String> = None;
+        /// A file of such commands, one a line.
+        CompileCommandFile => compile_command_file: Option<String> = None;
+    }
+    "Optimiser" {
+        /// Calls of level 1 code after which a method is optimised.
+        Tier4InvocationThreshold => tier4_invocation_threshold: u32 = 4000;
+        /// Loop iterations in level 1 code after which a method is optimised.
+        Tier4BackEdgeThreshold => tier4_back_edge_threshold: u32 = 30000;
+        /// Optimise on a thread of its own. Off, as with `-Xbatch`, the thread that wants the code waits for it.
+        BackgroundCompilation => background_compilation: bool = true;
+        /// Largest method that is inlined at a hot call, in bytes of bytecode.
+        FreqInlineSize => freq_inline_size: u32 = 325;
+        /// Deepest nesting of inlined calls.
+        MaxInlineLevel => max_inline_level: u32 = 15;
+        /// Remove repeated computations, checks and loads.
+        UseValueNumbering => use_value_numbering: bool = true;
+        /// Do without objects that never leave the compiled code, and without their locks.
+        DoEscapeAnalysis => do_escape_analysis: bool = true;
+        /// Move what doesn't change out of loops.
+        UseLoopPredicate => use_loop_predicate: bool = true;
+        /// Check the range of a loop's counter once, before the loop.
+        RangeCheckElimination => range_check_elimination: bool = true;
+        /// Replace branches that are hard to predict by conditional moves.
+        UseConditionalMoves => use_conditional_moves: bool = true;
+        /// Say which calls the optimiser inlined, and why not the others.
+        PrintInlining => print_inlining: bool = false;
+        /// Make optimised code fall back to the interpreter often, at arbitrary places.
+        DeoptimizeALot => deoptimize_a_lot: bool = false;
     }
     "Runtime" {
         /// Verify the classes of the boot class loader, and the JDK's other classes.

@@ -7,6 +7,7 @@ mod handle;
 mod huge_pages;
 pub mod image_space;
 pub mod layout;
+mod method_handles;
 mod mutator;
 mod object;
 mod object_starts;

@@ -197,6 +197,11 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// Runs the write barrier for every field, ahead of stores that skip it.
+    pub fn remember_all_fields(self) {
+        card_table::dirty_range(self.address(), self.size());
+    }
+
     /// The class that this `java.lang.Class` stands for.
     #[inline]
     pub fn mirrored_class(self) -> &'static Class {

@@ -11,8 +11,8 @@ use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::shape::{Layout, Shape, Source};
-use super::{ITERATION_BATCH, WORD};
+use super::WORD;
+use super::shape::{Layout, Shape, Source, Stage};
 use crate::bytecode::{CallKind, Op, Slot};
 use crate::classfile::Kind;
 use crate::flags::flags;
@@ -21,7 +21,7 @@ use crate::method_area::code_cache::{self, HANDLERS};
 use crate::method_area::{BranchProfile, FrozenTable, Method};
 use crate::templates::registers::{ARGUMENTS, METHOD, RAX, RDX, RESULT, incoming_argument, outgoing_argument, slot};
 use crate::templates::stubs::{self, PROGRAM_COUNTER};
-use crate::templates::{Linkage, Templates, Variant, size_of_kind, takes_memory};
+use crate::templates::{Linkage, Templates, size_of_kind, takes_memory};
 use crate::thread::frame;
 
 pub(super) const ACCUMULATOR: Reg = R11;
@@ -117,8 +117,7 @@ fn method_entry(mut templates: Templates, parameters: usize) {
     let frame_size = at(METHOD, offset_of!(Method, execution.frame_size)).into();
     templates.check_stack(frame_size);
     if flags().compiles() {
-        templates.asm.add_to_memory(Size::Dword, at(METHOD, offset_of!(Method, execution.countdown)), -1);
-        templates.asm.jump_if(Cc::Sign, stubs::ENTER);
+        templates.count_down();
     }
     templates.build_frame(frame_size);
     let asm = templates.asm;
@@ -147,6 +146,7 @@ impl Handler<'_> {
         let (op, result) = (self.shape.op, self.shape.op.result().map_or(ACCUMULATOR, accumulator));
         match op {
             Op::If(test) => {
+                self.count(word(self.layout.profile).plus(offset_of!(BranchProfile, reached)));
                 let inputs = self.inputs();
                 let Value::Reg(left) = inputs[0] else { unreachable!("the first input is in a register") };
                 let (holds, not_taken) = (self.templates.compare(test, left, inputs[1]), self.templates.asm.label());
@@ -155,7 +155,12 @@ impl Handler<'_> {
                 self.templates.asm.bind(not_taken);
                 self.count(word(self.layout.profile).plus(offset_of!(BranchProfile, not_taken)));
             }
-            Op::Goto => return self.take_branch(),
+            Op::Goto => {
+                if self.shape.is_backward {
+                    self.count(word(self.layout.profile).plus(offset_of!(BranchProfile, reached)));
+                }
+                return self.take_branch();
+            }
             Op::TableSwitch | Op::LookupSwitch => return self.switch(),
             Op::Return(ty) => {
                 let inputs = self.inputs();
@@ -229,24 +234,18 @@ impl Handler<'_> {
 
     fn count(&mut self, counter: Mem) {
         if flags().compiles() {
-            self.templates.asm.add_to_memory(Size::Dword, counter, 1);
+            self.templates.count(counter);
         }
     }
 
     /// A backward branch polls at its target, and now and then lets the runtime compile the loop.
     fn take_branch(&mut self) {
-        let (taken, poll) =
-            (word(self.layout.profile).plus(offset_of!(BranchProfile, taken)), stubs::get().interpreter_poll);
-        let counts_iterations = self.shape.is_backward && flags().compiles();
-        if counts_iterations || self.shape.op != Op::Goto {
-            self.count(taken);
-        }
+        let (counts_iterations, poll) = (self.shape.is_backward && flags().compiles(), stubs::get().interpreter_poll);
         if counts_iterations {
-            self.templates.asm.mov(Size::Dword, RAX, taken);
+            self.templates.test_batch(word(self.layout.profile));
         }
         self.templates.asm.mov(Size::Dword, PROGRAM_COUNTER, word(self.layout.detail));
         if counts_iterations {
-            self.templates.asm.test(Size::Dword, RAX, ITERATION_BATCH as i32 - 1);
             self.templates.asm.jump_if(Cc::Equal, poll);
         }
         if self.shape.is_backward {
@@ -304,9 +303,10 @@ impl Handler<'_> {
                 // C code preserves the program counter's register.
                 return self.templates.call_leaf(leaf);
             }
+            Op::Call(..) if self.shape.stage == Stage::Returned => {}
             Op::Call(kind, _) => {
                 self.pass_arguments();
-                if self.shape.variant != Variant::Runtime {
+                if self.shape.stage == Stage::Start {
                     self.select(kind);
                 }
                 self.count(word(self.layout.end - 1));

@@ -17,15 +17,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use bromo_arch::Size;
 pub use encoding::{encode, relink, word_starts};
 use handlers::{ACCUMULATOR, FLOAT_ACCUMULATOR, Handlers};
-use shape::Shape;
+use shape::{Shape, Stage};
 
+use crate::bytecode::Slot;
 use crate::method_area::MethodCode;
 use crate::templates::registers::METHOD;
 use crate::templates::stubs::{PROGRAM_COUNTER, Registers};
-use crate::thread::frame::Frame;
-
-/// A loop asks the runtime whether to compile after this many iterations.
-pub const ITERATION_BATCH: u32 = 256;
 
 /// The address at which calls enter the method.
 pub fn entry(code: &MethodCode) -> u32 {
@@ -38,9 +35,9 @@ pub fn freeze() -> u32 {
 }
 
 /// Makes a trap resume the frame's interpretation at an instruction.
-pub fn resume(registers: &mut Registers, frame: &Frame, code: &MethodCode, index: usize) {
+pub fn resume(registers: &mut Registers, read_slot: impl Fn(Slot) -> u64, code: &MethodCode, index: usize) {
     if let Some((_, slot)) = shape::accumulated(&code.view(), index) {
-        (registers[ACCUMULATOR], registers[FLOAT_ACCUMULATOR]) = (frame.bits(slot), frame.bits(slot));
+        (registers[ACCUMULATOR], registers[FLOAT_ACCUMULATOR]) = (read_slot(slot), read_slot(slot));
     }
     registers[PROGRAM_COUNTER] = code.word_address(index).into();
     registers.resume_at = code.words[code.word_starts[index] as usize].load(Relaxed).into();
@@ -50,7 +47,12 @@ pub fn resume(registers: &mut Registers, frame: &Frame, code: &MethodCode, index
 pub fn resume_call(registers: &mut Registers, code: &MethodCode, index: usize, method: u32) {
     registers[PROGRAM_COUNTER] = code.word_address(index).into();
     registers[METHOD] = method.into();
-    registers.resume_at = Handlers::lock().handler(Shape::of_selected_call(&code.view(), index)).into();
+    registers.resume_at = Handlers::lock().handler(Shape::of_call(&code.view(), index, Stage::Selected)).into();
+}
+
+/// Where a callee returns to in an interpreted frame that is in the call at `index`.
+pub fn return_address(code: &MethodCode, index: usize) -> u32 {
+    Handlers::lock().handler(Shape::of_call(&code.view(), index, Stage::Returned))
 }
 
 const WORD: usize = 1 << Size::Dword as usize;

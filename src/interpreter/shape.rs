@@ -21,11 +21,19 @@ pub(super) enum Source {
     Accumulator,
 }
 
+/// How much of a call has been done when its handler starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Stage {
+    Start,
+    Selected,
+    Returned,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Shape {
     pub op: Op,
-    /// For a call, `Runtime` means that the runtime has selected the method.
     pub variant: Variant,
+    pub stage: Stage,
     pub is_backward: bool,
     pub input_count: u16,
     /// The first inputs. A call's arguments are all taken as `long`s, and those past these are in slots.
@@ -69,11 +77,11 @@ impl Shape {
         }
         let is_backward =
             matches!(op, Op::If(_) | Op::Goto) && code.blocks[instruction.detail as usize].start as usize <= index;
-        Shape { op, variant, is_backward, input_count: operands.len() as u16, inputs }
+        Shape { op, variant, stage: Stage::Start, is_backward, input_count: operands.len() as u16, inputs }
     }
 
-    pub fn of_selected_call(code: &RegisterCode, index: usize) -> Shape {
-        Shape::of(code, index, Variant::Runtime, None)
+    pub fn of_call(code: &RegisterCode, index: usize, stage: Stage) -> Shape {
+        Shape { stage, ..Shape::of(code, index, Variant::Runtime, None) }
     }
 
     pub fn layout(&self) -> Layout {

@@ -75,7 +75,7 @@ extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &libc::u
     if CODE_CACHE.contains(&pc.0)
         && let Some(thread) = current()
     {
-        thread.anchor.set(Anchor { frame: register(libc::REG_RBP), return_address: pc });
+        thread.anchor.set(Anchor { frame: register(libc::REG_RBP), return_address: pc, ..Anchor::default() });
     }
     finish(NATIVE_ADVICE, print_return_addresses)
 }

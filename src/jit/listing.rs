@@ -1,7 +1,6 @@
 //! `-XX:+PrintAssembly`: machine code, with the source lines, bytecode and register code that it came from.
 
 use std::fmt::Write;
-use std::sync::atomic::Ordering::Relaxed;
 
 use bromo_arch::{RelocationKind, disassemble};
 use rustc_hash::FxHashMap;
@@ -47,7 +46,7 @@ fn names(compiled: &CompiledMethod) -> FxHashMap<u64, String> {
                 .map(|callee| (target, format!("<code of {}>", callee.method().short_name()))),
         );
     }
-    let offsets = compiled.code.clone().map(|address| (address, format!("+{:#x}", address - compiled.code.start)));
+    let offsets = compiled.code.clone().map(|address| (address, format!("@{:#x}", address - compiled.code.start)));
     names.into_iter().chain(offsets).map(|(address, name)| (address.into(), name)).collect()
 }
 
@@ -62,8 +61,8 @@ fn describe(code: &MethodCode, index: usize) -> String {
     });
     let profile = match instruction.op {
         Op::If(_) => {
-            let profile = code.branch_profile(index);
-            format!("  (taken {}, not taken {})", profile.taken.load(Relaxed), profile.not_taken.load(Relaxed))
+            let (taken, not_taken) = code.branch_profile(index).counts();
+            format!("  (taken {taken}, not taken {not_taken})")
         }
         Op::Call(..) => format!("  ({} calls)", code.call_count(index)),
         _ => String::new(),
@@ -95,7 +94,7 @@ pub fn listing(compiled: &CompiledMethod, notes: &[Note]) -> String {
             });
             _ = writeln!(text, "  ; {line}");
         }
-        _ = writeln!(text, "  {:>7}  {instruction}", format!("+{offset:#x}"));
+        _ = writeln!(text, "  {:>7}  {instruction}", format!("@{offset:#x}"));
     }
     text
 }

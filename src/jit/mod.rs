@@ -2,5 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+pub mod commands;
+mod contents;
 pub mod level1;
+pub mod level2;
 pub mod listing;
+
+const LOOP_ALIGNMENT: usize = 32;

@@ -11,7 +11,9 @@ use std::alloc::Layout;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32};
 
-use super::{Arena, Field, InterfaceTable, Link, List, Loader, Method, Package, Root, member_key, short_address};
+use super::{
+    Arena, Dispatch, Field, InterfaceTable, Link, List, Loader, Method, Package, Root, member_key, short_address,
+};
 use crate::classfile::{AccessFlags, Attributes, BasicType, ConstantPool};
 use crate::memory::Address;
 
@@ -285,6 +287,26 @@ impl Class {
         (self.depth as usize) < PRIMARY_SUPERS
     }
 
+    pub fn has_no_subtypes(&self) -> bool {
+        let innermost = std::iter::successors(Some(self), |array| array.component.get()).last().unwrap_or(self);
+        innermost.access.contains(AccessFlags::FINAL)
+    }
+
+    /// Whether a method's compiled code may mention this class without having resolved it: it can't be unloaded first.
+    pub fn can_be_assumed_by(&self, method: &Method) -> bool {
+        self.arena.is_permanent() || std::ptr::eq(self.arena, method.class().arena)
+    }
+
+    /// The method that a virtual or interface call runs on an instance, if that is known without the runtime.
+    pub fn selected(&self, resolved: &'static Method) -> Option<&'static Method> {
+        match resolved.dispatch() {
+            _ if !self.is_subtype_of(resolved.class()) => None,
+            Dispatch::Direct => Some(resolved),
+            Dispatch::Virtual(index) => self.vtable()[index as usize].get(),
+            Dispatch::Interface => self.cached_interface_target(resolved),
+        }
+    }
+
     /// The bit that stands for this class in `secondary_filter`.
     pub fn filter_bit(&self) -> u32 {
         short_address(self) / Class::ALIGNMENT as u32 % u64::BITS
@@ -327,3 +349,9 @@ impl PartialEq for Class {
 }
 
 impl Eq for Class {}
+
+impl std::hash::Hash for Class {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicPtr, AtomicU32};
 use bromo_arch::Assembler;
 use parking_lot::Mutex;
 
-use super::{CompiledMethod, Method};
+use super::{CompiledMethod, Method, MethodCode};
 use crate::memory::{self, Address, CODE_CACHE, KB, MB, MapError, PAGE_SIZE, Table};
 
 const START: u32 = CODE_CACHE.start as u32;
@@ -44,6 +44,9 @@ struct Space {
 }
 
 static CACHE: OnceLock<CodeCache> = OnceLock::new();
+
+/// The level 2 code for on-stack replacement, by its method's first word and its loop.
+pub static LOOP_CODE: Mutex<BTreeMap<(u32, Option<u32>), &CompiledMethod>> = Mutex::new(BTreeMap::new());
 
 fn cache() -> &'static CodeCache {
     CACHE.get().expect("the code cache is reserved before any code is made")
@@ -110,19 +113,18 @@ pub fn call_target(return_address: u32) -> u32 {
     return_address.wrapping_add(u32::from_le_bytes(*displacement))
 }
 
-/// Adds a method, which `describe` makes from the code's place. `None` if the cache is too full.
-pub fn install(
-    asm: &mut Assembler,
-    describe: impl FnOnce(Range<u32>) -> CompiledMethod,
-) -> Option<&'static CompiledMethod> {
+/// Adds a method with its code. If the cache is too full, it gives the method back.
+pub fn install(asm: &mut Assembler, method: CompiledMethod) -> Result<&'static CompiledMethod, Box<CompiledMethod>> {
+    let mut method = Box::new(CompiledMethod { relocations: asm.relocations().into(), ..method });
     let (cache, size) = (cache(), asm.position().next_multiple_of(SEGMENT));
     let mut space = cache.space.lock();
-    let (&start, &room) = space.free.iter().find(|&(_, &room)| room >= size)?;
+    let Some((&start, &room)) = space.free.iter().find(|&(_, &room)| room >= size) else { return Err(method) };
     space.free.remove(&start);
     if room > size {
         space.free.insert(start + size, room - size);
     }
-    let compiled: &'static CompiledMethod = Box::leak(Box::new(describe(start..place(asm, start))));
+    method.code = start..place(asm, start);
+    let compiled: &'static CompiledMethod = Box::leak(method);
     cache
         .owners_of(&compiled.code)
         .iter()
@@ -135,7 +137,7 @@ pub fn install(
         // SAFETY: the mapping is shared, so its pages keep their contents.
         unsafe { memory::release_pages(cache.writable, (METHODS_START - START + cache.capacity) as usize) };
     }
-    Some(compiled)
+    Ok(compiled)
 }
 
 /// The compiled method that holds an address. It takes no lock, so a signal handler may call it.
@@ -157,6 +159,7 @@ pub fn methods() -> Vec<&'static CompiledMethod> {
 /// The world is stopped, and no frame, entry or call leads to them.
 pub unsafe fn remove(is_doomed: impl Fn(&CompiledMethod) -> bool) {
     let cache = cache();
+    LOOP_CODE.lock().retain(|_, compiled| !is_doomed(compiled));
     let Space { free, methods, used, .. } = &mut *cache.space.lock();
     for doomed in methods.extract_if(.., |compiled| is_doomed(compiled)) {
         cache.owners_of(&doomed.code).iter().for_each(|owner| owner.store(std::ptr::null_mut(), Release));
@@ -176,5 +179,12 @@ impl Method {
     /// The compiled code that calls go to, if any.
     pub fn compiled(&self) -> Option<&'static CompiledMethod> {
         find(Address(AtomicU32::load(&self.entry, Acquire) as usize))
+    }
+}
+
+impl MethodCode {
+    /// The level 1 code, which stays in reserve while there is level 2 code.
+    pub fn baseline(&self) -> Option<&'static CompiledMethod> {
+        find(Address(self.baseline.load(Acquire) as usize))
     }
 }

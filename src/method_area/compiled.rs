@@ -6,12 +6,23 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use bromo_arch::{Reg, Relocation};
 
-use super::{Method, MethodCode};
+use super::{Method, MethodCode, Reason, Snapshot};
 use crate::bytecode::Slot;
 
+#[derive(Default)]
 pub struct CompiledMethod {
     pub id: u32,
+    /// 1 or 2.
+    pub level: u8,
+    /// Whether it counts and profiles for level 2.
+    pub profiles: bool,
+    /// For level 2 code that is entered only at a loop, the loop's first instruction.
+    pub loop_header: Option<u32>,
     pub code: Range<u32>,
+    /// The bytes of code before the out-of-line part.
+    pub body_size: u32,
+    /// What the sites of level 2 code refer to.
+    pub snapshots: Box<[Snapshot]>,
     /// The bytes of a frame below its frame pointer.
     pub frame_size: u32,
     /// The method itself, then each inlined call.
@@ -22,8 +33,7 @@ pub struct CompiledMethod {
     pub residents: Box<[(Reg, Slot)]>,
     /// The loop headers and exception handlers, by ascending instruction.
     pub entrances: Box<[Entrance]>,
-    /// The offsets just past the conditional jumps of the polls. The first is the prologue's.
-    pub polls: Box<[u32]>,
+    pub polls: Box<[Poll]>,
     pub relocations: Box<[Relocation]>,
     /// Set when the method has other code. Calls and loops then leave this code at their next poll.
     pub is_obsolete: AtomicBool,
@@ -31,6 +41,15 @@ pub struct CompiledMethod {
     pub was_entered_in_loop: AtomicBool,
     /// How often the runtime has run instructions that were linked only after compilation.
     pub late_executions: AtomicU32,
+}
+
+/// A poll whose conditional jump can be patched.
+#[derive(Clone, Copy)]
+pub struct Poll {
+    /// The offset just past the jump.
+    pub end: u32,
+    /// The first instruction of the loop that it closes, or `None` for the prologue's.
+    pub loop_header: Option<u32>,
 }
 
 /// One activation within a compiled frame.
@@ -63,6 +82,8 @@ pub enum SiteKind {
     Call,
     /// As `Call`, and its displacement can be patched.
     DirectCall,
+    /// The frame is deoptimised.
+    Guard(Reason),
 }
 
 /// It applies from its offset to the next site's. For a call, the offset is that of its last byte.
@@ -71,6 +92,7 @@ pub struct Site {
     pub offset: u32,
     pub instruction: u32,
     pub residents: Residents,
+    pub snapshot: u32,
     pub scope: u16,
     pub kind: SiteKind,
     /// Where the code expects the result, if the runtime does the instruction for it.

@@ -107,6 +107,12 @@ macro_rules! member {
         }
 
         impl Eq for $member {}
+
+        impl std::hash::Hash for $member {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self, state);
+            }
+        }
     )*};
 }
 member!(Field Method);
@@ -148,6 +154,12 @@ impl Method {
     /// The access flags that have a meaning for a method.
     pub fn modifiers(&self) -> u16 {
         self.access.bits() & 0x1DFF
+    }
+
+    /// Where a class keeps the method that overrides this one, if calls go by the vtable.
+    pub fn vtable_offset(&self) -> Option<i32> {
+        let Dispatch::Virtual(index) = self.dispatch() else { return None };
+        Some((Class::VTABLE_OFFSET + index as usize * size_of::<Link<Method>>()) as i32)
     }
 
     /// `java.lang.String::length`, as logs name it.

@@ -2,9 +2,9 @@
 //! also hold the profile.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicI32, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU32};
 
-use super::{Arena, CallSite, Class, Field, Link, List, Method, Root, short_address};
+use super::{Arena, CallSite, Class, Field, Link, List, Method, Reason, Root, short_address};
 use crate::bytecode::{
     Block, CallKind, Handler, HeldReferences, Instruction, Liveness, Op, Operand, RegisterCode, Source,
 };
@@ -43,8 +43,16 @@ pub struct MethodCode {
     pub word_starts: List<u32>,
     liveness: Link<List<u64>>,
     held_references: Link<List<u64>>,
-    /// Loop iterations in the interpreter, counted in batches.
+    /// For each instruction, a bit for each [`Reason`] for which a guess about it has failed.
+    failures: List<AtomicU8>,
+    /// Loop iterations at the present tier, counted in batches.
     pub iterations: AtomicU32,
+    /// The address of the level 1 code, or zero.
+    pub baseline: AtomicU32,
+    /// How often level 2 has compiled it.
+    pub optimizations: AtomicU32,
+    /// Whether it is waiting for level 2, or has been refused.
+    pub is_queued: AtomicBool,
 }
 
 /// The path from a method handle to the method that it runs: `handle.form.vmentry.method.vmtarget`.
@@ -71,8 +79,16 @@ pub enum Linked {
 /// How often a branch went each way. A backward `Goto` has one too.
 #[repr(C)]
 pub struct BranchProfile {
-    pub taken: AtomicU32,
+    pub reached: AtomicU32,
     pub not_taken: AtomicU32,
+}
+
+impl BranchProfile {
+    /// How often it was taken, and how often not. Threads that race may lose counts.
+    pub fn counts(&self) -> (u32, u32) {
+        let not_taken = self.not_taken.load(Relaxed);
+        (self.reached.load(Relaxed).saturating_sub(not_taken), not_taken)
+    }
 }
 
 /// The first two classes that a virtual or interface call saw. The first had all the calls that are not counted here.
@@ -129,7 +145,11 @@ impl MethodCode {
             word_starts: copy(arena, word_starts),
             liveness: Link::null(),
             held_references: Link::null(),
+            failures: arena.list(code.instructions.iter().map(|_| AtomicU8::new(0))),
             iterations: AtomicU32::new(0),
+            baseline: AtomicU32::new(0),
+            optimizations: AtomicU32::new(0),
+            is_queued: AtomicBool::new(false),
         })
     }
 
@@ -237,9 +257,25 @@ impl MethodCode {
         self.iterations.store(0, Relaxed);
     }
 
+    fn call_counter(&self, index: usize) -> &AtomicU32 {
+        &self.words[self.word_starts[index + 1] as usize - 1]
+    }
+
+    pub fn call_counter_address(&self, index: usize) -> u32 {
+        short_address(self.call_counter(index))
+    }
+
     /// How often a call was made.
     pub fn call_count(&self, index: usize) -> u32 {
-        self.words[self.word_starts[index + 1] as usize - 1].load(Relaxed)
+        self.call_counter(index).load(Relaxed)
+    }
+
+    pub fn has_failed(&self, index: usize, guess: Reason) -> bool {
+        self.failures[index].load(Relaxed) >> guess as u8 & 1 != 0
+    }
+
+    pub fn note_failure(&self, index: usize, guess: Reason) {
+        self.failures[index].fetch_or(1 << guess as u8, Relaxed);
     }
 }
 

@@ -16,10 +16,11 @@ pub mod metaspace;
 mod method_code;
 mod name_table;
 mod root;
+mod snapshot;
 
 pub use arena::Arena;
 pub use class::{Class, ClassFlags, ClassState, PRIMARY_SUPERS, ReferenceKind, ReferenceRun, Shape};
-pub use compiled::{CompiledMethod, Entrance, Residents, Scope, Site, SiteKind};
+pub use compiled::{CompiledMethod, Entrance, Poll, Residents, Scope, Site, SiteKind};
 pub use frozen_table::FrozenTable;
 pub use interface_table::InterfaceTable;
 pub use link::{Link, List, short_address};
@@ -28,3 +29,4 @@ pub use member::{CallSite, Dispatch, Field, Method, MethodFlags, member_key};
 pub use method_code::{BranchProfile, Execution, HandlePath, Linked, MethodCode, ReceiverProfile, profile_words};
 pub use name_table::{NameTable, Named};
 pub use root::Root;
+pub use snapshot::{Location, Reason, Snapshot, UnallocatedObject};

@@ -25,15 +25,18 @@ impl Templates<'_> {
         }
     }
 
-    /// An unsigned comparison catches negative indices too.
-    fn checked_element(&mut self, ty: BasicType, array: Reg, index: Value) -> Mem {
-        if let Value::Reg(index) = index {
-            self.asm.cmp(Size::Dword, index, at(array, LENGTH_OFFSET));
-            self.slow_if(Cc::AboveOrEqual);
-        } else {
-            self.asm.cmp_memory(Size::Dword, at(array, LENGTH_OFFSET), index);
-            self.slow_if(Cc::BelowOrEqual);
+    /// An unsigned comparison catches negative indices too. The two are not both constants.
+    pub fn check_bounds(&mut self, index: Value, length: Value) {
+        match (index, length) {
+            (Value::Reg(index), _) => self.asm.cmp(Size::Dword, index, length),
+            (_, Value::Mem(length)) => self.asm.cmp_memory(Size::Dword, length, index),
+            _ => self.asm.cmp(Size::Dword, register(length), index),
         }
+        self.slow_if(if let Value::Reg(_) = index { Cc::AboveOrEqual } else { Cc::BelowOrEqual });
+    }
+
+    fn checked_element(&mut self, ty: BasicType, array: Reg, index: Value) -> Mem {
+        self.check_bounds(index, at(array, LENGTH_OFFSET).into());
         Templates::element(ty, array, index)
     }
 

@@ -1,15 +1,20 @@
 //! Comparisons, switches, polls and frames.
 
-use bromo_arch::{Alu, Cc, FloatOp, Label, Mem, RSP, Reg, Size, Target, Value};
+use std::mem::offset_of;
 
-use super::registers::{EXCEPTION, FLOAT_SCRATCH, POLL_LIMIT, RAX, RDX, RESULT};
+use bromo_arch::{Alu, Cc, FloatOp, Label, Mem, RSP, Reg, Size, Target, Value, at};
+
+use super::registers::{EXCEPTION, FLOAT_SCRATCH, METHOD, POLL_LIMIT, RAX, RDX, RESULT};
 use super::{Templates, size_of_kind, stubs};
 use crate::bytecode::Test;
 use crate::classfile::instruction::Condition;
 use crate::classfile::{BasicType, Kind};
+use crate::method_area::{BranchProfile, Method};
 
 /// A frame up to this size may be built below the stack limit, in the thread's reserve.
 const SMALL_FRAME: u32 = 1024;
+/// A loop that counts its iterations tells the runtime after this many, which is when a byte of the counter comes round.
+pub const ITERATION_BATCH: u32 = 256;
 /// Up to this many cases are tested one by one.
 const FEW_CASES: usize = 4;
 
@@ -56,6 +61,34 @@ impl Templates<'_> {
             self.asm.move_if(Cc::Parity, Size::Dword, RAX, RDX);
         }
         self.asm.alu(Alu::Sub, Size::Dword, result, RAX);
+    }
+
+    /// The inputs are the test's two, the integer or reference to take if it holds, and the one to take if not.
+    pub fn select_value(&mut self, test: Test, result: Reg, inputs: &[Value]) {
+        let holds = self.compare(test, super::register(inputs[0]), inputs[1]);
+        let (holds, chosen, other) = if inputs[2] == result.into() {
+            (holds.negated(), inputs[3], inputs[2])
+        } else {
+            (holds, inputs[2], inputs[3])
+        };
+        let chosen = self.in_register(Size::Qword, chosen, RDX);
+        self.asm.mov(Size::Qword, result, other);
+        self.asm.move_if(holds, Size::Qword, result, chosen);
+    }
+
+    pub fn count(&mut self, counter: Mem) {
+        self.asm.add_to_memory(Size::Dword, counter, 1);
+    }
+
+    /// Sets `Equal` if a backward branch, by its profile, is starting another [`ITERATION_BATCH`].
+    pub fn test_batch(&mut self, profile: Mem) {
+        self.asm.cmp_memory(Size::Byte, profile.plus(offset_of!(BranchProfile, reached)), 1);
+    }
+
+    /// At a method's entry: traps once enough calls have been made.
+    pub fn count_down(&mut self) {
+        self.asm.add_to_memory(Size::Dword, at(METHOD, offset_of!(Method, execution.countdown)), -1);
+        self.asm.jump_if(Cc::Sign, stubs::ENTER);
     }
 
     /// Jumps to the label of the case whose key matches. The keys ascend.

@@ -94,8 +94,7 @@ impl Linkage {
     }
 
     pub fn type_check(class: &Class) -> Linkage {
-        let innermost = std::iter::successors(Some(class), |array| array.component.get()).last().unwrap_or(class);
-        if innermost.access.contains(AccessFlags::FINAL) {
+        if class.has_no_subtypes() {
             Linkage::new(Variant::Exact, &[pointer(class)])
         } else if class.is_primary() {
             let offset = offset_of!(Class, primary_supers) + class.depth as usize * size_of::<Link<Class>>();
@@ -109,10 +108,7 @@ impl Linkage {
         match dispatch {
             Dispatch::Direct => Linkage::new(Variant::Direct, &[pointer(method)]),
             Dispatch::Interface => Linkage::new(Variant::Interface, &[pointer(method)]),
-            Dispatch::Virtual(index) => Linkage::new(
-                Variant::Virtual,
-                &[number(Class::VTABLE_OFFSET + index as usize * size_of::<Link<Method>>())],
-            ),
+            Dispatch::Virtual(_) => Linkage::new(Variant::Virtual, method.vtable_offset().map(Value::Imm).as_slice()),
         }
     }
 }

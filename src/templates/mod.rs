@@ -22,6 +22,7 @@ pub mod stubs;
 mod types;
 
 use bromo_arch::{Assembler, Features, Label, Reg, Size, Value};
+pub use control::ITERATION_BATCH;
 pub use linkage::{Linkage, Variant};
 use registers::RAX;
 
@@ -75,7 +76,7 @@ pub fn faults_on_null(op: Op) -> bool {
 }
 
 #[inline]
-fn register(value: Value) -> Reg {
+pub fn register(value: Value) -> Reg {
     match value {
         Value::Reg(reg) => reg,
         other => unreachable!("{other:?} where a register is needed"),
@@ -91,12 +92,12 @@ impl<'a> Templates<'a> {
         *self.slow_path.get_or_insert_with(|| self.asm.label())
     }
 
-    fn always_slow(&mut self) {
+    pub fn always_slow(&mut self) {
         let slow = self.slow();
         self.asm.jump(slow);
     }
 
-    fn slow_if(&mut self, cc: bromo_arch::Cc) {
+    pub fn slow_if(&mut self, cc: bromo_arch::Cc) {
         let slow = self.slow();
         self.asm.jump_if(cc, slow);
     }

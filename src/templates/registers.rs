@@ -8,7 +8,7 @@
 
 use std::mem::offset_of;
 
-use bromo_arch::{Mem, R8, R9, R10, R15, RBP, RCX, RDI, RSI, RSP, Reg, RegSet, at};
+use bromo_arch::{Mem, R8, R9, R10, R12, R13, R14, R15, RBP, RBX, RCX, RDI, RSI, RSP, Reg, RegSet, at};
 pub use bromo_arch::{RAX, RDX};
 
 use crate::bytecode::Slot;
@@ -24,6 +24,9 @@ pub const ARGUMENTS: [Reg; frame::REGISTER_ARGUMENTS] = [RDI, RSI, R10, RCX, R8,
 pub const FLOAT_SCRATCH: Reg = Reg::xmm(15);
 
 pub const ALLOCATABLE: RegSet = RegSet(u32::MAX).minus(RegSet::of(&[RAX, RDX, RSP, RBP, THREAD, FLOAT_SCRATCH]));
+
+/// The allocatable registers that a C function preserves.
+pub const KEPT_BY_C: RegSet = RegSet::of(&[RBX, R12, R13, R14]);
 
 /// The registers that can hold a value of this kind.
 #[inline]

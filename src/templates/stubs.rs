@@ -13,6 +13,7 @@ use bromo_arch::{Alu, Assembler, Cc, Mem, R11, R12, R13, R14, RBP, RBX, RCX, RDI
 use super::Templates;
 use super::registers::{ALLOCATABLE, ARGUMENTS, EXCEPTION, METHOD, RAX, RDX, THREAD};
 use crate::bytecode::Leaf;
+use crate::memory::Address;
 use crate::method_area::Method;
 use crate::method_area::code_cache::{self, CALL_STUB, METHODS_START, STUBS};
 use crate::thread::{ThreadBlock, frame};
@@ -31,6 +32,7 @@ pub struct Stubs {
     pub interpreter_poll: u32,
     /// Where a direct call goes until its method is compiled.
     pub unlinked_call: u32,
+    copy_frames: u32,
     pub(super) native: u32,
     pub(super) subtype: u32,
     pub(super) secondary_subtype: u32,
@@ -88,6 +90,19 @@ pub struct Registers {
     pub resume_at: u64,
 }
 
+impl Registers {
+    /// Where the values are, for the collector to update.
+    pub fn address(&mut self) -> Address {
+        Address::of(&raw mut self.values)
+    }
+}
+
+/// Makes the trap fill the stack with `words`, from the top down to the stack pointer, just before it resumes.
+pub fn resume_after_copying(registers: &mut Registers, words: &[u64]) {
+    (registers[RSI], registers[RCX]) = (words.as_ptr() as u64, words.len() as u64);
+    registers[RDI] = std::mem::replace(&mut registers.resume_at, get().copy_frames.into());
+}
+
 impl Index<Reg> for Registers {
     type Output = u64;
 
@@ -135,6 +150,7 @@ impl Templates<'_> {
             interpreter_execute: self.stub(|this| this.interpreter_trap(execute)),
             interpreter_poll: self.stub(|this| this.interpreter_trap(poll)),
             unlinked_call: self.stub(Templates::unlinked_call_stub),
+            copy_frames: self.stub(Templates::copy_frames_stub),
             native: self.stub(|this| this.native_stub(unwind)),
             subtype: self.stub(|this| secondary_subtype = STUBS.start + this.subtype_stub()),
             secondary_subtype,
@@ -189,6 +205,16 @@ impl Templates<'_> {
         self.save_program_counter();
         self.asm.call(trap);
         self.asm.trap();
+    }
+
+    fn copy_frames_stub(&mut self) {
+        let next = self.asm.here();
+        self.asm.mov(Size::Qword, RAX, at(RSI, 0));
+        self.asm.alu(Alu::Add, Size::Qword, RSI, size_of::<u64>() as i32);
+        self.asm.alu(Alu::Sub, Size::Qword, RCX, 1);
+        self.asm.store(Size::Qword, Mem::Indexed(RSP, RCX, Size::Qword, 0), RAX);
+        self.asm.jump_if(Cc::NotEqual, next);
+        self.asm.jump_to(RDI);
     }
 
     /// Goes on to an interpreted method. For a compiled one, it has the runtime patch the call.

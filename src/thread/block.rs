@@ -33,6 +33,8 @@ pub type Result<T> = std::result::Result<T, Throw>;
 pub struct Anchor {
     pub frame: Address,
     pub return_address: Address,
+    /// Where a trap saved the registers, by number.
+    pub registers: Address,
 }
 
 #[derive(Default)]
@@ -63,6 +65,8 @@ pub struct ThreadBlock {
     /// The array in which `ScopedValue` caches its look-ups.
     pub scoped_value_cache: ReferenceCell,
     pub native_stack: NativeStack,
+    /// The interpreter frames that a deoptimisation is about to put on the stack.
+    pub new_frames: Cell<Vec<u64>>,
     _signal_stack: Option<SignalStack>,
 }
 

@@ -19,7 +19,7 @@ use crate::bytecode::{self, Instruction, Slot};
 use crate::heap::ReferenceCell;
 use crate::memory::Address;
 use crate::method_area::code_cache::{self, CALL_STUB, STUBS};
-use crate::method_area::{CompiledMethod, Method, MethodCode, Site, SiteKind};
+use crate::method_area::{CompiledMethod, Method, MethodCode, Site, SiteKind, Snapshot};
 
 pub const METHOD_OFFSET: i32 = -4;
 pub const PROGRAM_COUNTER_OFFSET: i32 = -8;
@@ -31,6 +31,11 @@ pub const REGISTER_ARGUMENTS: usize = 6;
 #[inline]
 pub const fn slot_offset(slot: Slot) -> i32 {
     -16 - slot as i32 * SLOT_SIZE as i32
+}
+
+/// The word below an interpreted frame's pointer.
+pub fn header(method: u32, program_counter: u32) -> u64 {
+    u64::from(method) << u32::BITS | u64::from(program_counter)
 }
 
 /// The bytes below the frame pointer, for a method whose longest call has `most_arguments`.
@@ -52,6 +57,7 @@ pub struct Frame {
     pub pointer: Address,
     pub return_address: Address,
     pub kind: FrameKind,
+    registers: Address,
 }
 
 #[derive(Clone, Copy)]
@@ -80,7 +86,7 @@ impl Activation {
 impl Frame {
     /// The frame that is stopped at the anchor, if there is one.
     #[inline]
-    pub fn at(Anchor { frame: pointer, return_address }: Anchor) -> Option<Frame> {
+    pub fn at(Anchor { frame: pointer, return_address, registers }: Anchor) -> Option<Frame> {
         let call = return_address.0.wrapping_sub(1);
         let kind = match code_cache::find(Address(call)) {
             _ if pointer.is_null() => return None,
@@ -88,7 +94,7 @@ impl Frame {
             None if CALL_STUB.contains(&(call as u32)) => FrameKind::Entry,
             None => FrameKind::Interpreted,
         };
-        Some(Frame { pointer, return_address, kind })
+        Some(Frame { pointer, return_address, kind, registers })
     }
 
     fn address(&self, offset: i32) -> Address {
@@ -101,7 +107,11 @@ impl Frame {
         Frame::at(unsafe {
             match self.kind {
                 FrameKind::Entry => *self.address(EARLIER_ANCHOR_OFFSET).read::<Address>().as_ref(),
-                _ => *self.pointer.as_ref(),
+                _ => Anchor {
+                    frame: self.pointer.read(),
+                    return_address: (self.pointer + SLOT_SIZE).read(),
+                    ..Anchor::default()
+                },
             }
         })
     }
@@ -155,7 +165,22 @@ impl Frame {
         }
     }
 
+    /// Where a level 2 frame has its values.
+    #[inline]
+    pub fn snapshot(&self) -> Option<&'static Snapshot> {
+        let FrameKind::Compiled(compiled, site) = self.kind else { return None };
+        compiled.snapshots.get(site.snapshot as usize)
+    }
+
     fn for_each_reference(&self, visit: &mut impl FnMut(&ReferenceCell)) {
+        if let Some(snapshot) = self.snapshot() {
+            snapshot.reference_slots.iter().for_each(|&slot| visit(self.slot(slot)));
+            // SAFETY: only a frame that is stopped in a trap has references in registers.
+            return snapshot
+                .reference_registers
+                .iter()
+                .for_each(|reg| visit(unsafe { (self.registers + reg.index() * SLOT_SIZE).as_ref() }));
+        }
         for (depth, Activation { code, index, base }) in self.activations().enumerate() {
             let held = matches!(self.kind, FrameKind::Interpreted).then(|| code.held_references());
             let with_inputs = depth == 0 && self.is_before_instruction();

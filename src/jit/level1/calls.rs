@@ -1,17 +1,14 @@
 //! Calls. A call empties the registers, so all that outlives it is in the frame, where the collector finds it.
 
-use bromo_arch::{Cc, Label, Move, R12, R13, R14, RAX, RBX, RDX, Reg, RegSet, Size, Value};
+use bromo_arch::{Cc, Label, Mem, Move, RAX, RDX, Reg, RegSet, Size, Value};
 
 use super::inlining::Guard;
 use super::registers::State;
 use super::{Compiler, Context};
 use crate::bytecode::{CallKind, Leaf};
 use crate::method_area::{Method, Residents, SiteKind, short_address};
-use crate::templates::registers::{ALLOCATABLE, METHOD, RESULT, outgoing_argument};
+use crate::templates::registers::{ALLOCATABLE, KEPT_BY_C, METHOD, RESULT, outgoing_argument};
 use crate::templates::{Linkage, Templates, Variant, size_of_kind, stubs};
-
-/// The allocatable registers that a C function preserves.
-const KEPT_BY_C: RegSet = RegSet::of(&[RBX, R12, R13, R14]);
 
 /// The out-of-line general call, for a receiver that is not the one expected.
 pub(super) struct GuardFailure {
@@ -25,6 +22,7 @@ pub(super) struct GuardFailure {
 
 impl Compiler {
     pub(super) fn call(&mut self, context: &Context, index: usize, kind: CallKind) {
+        self.count(|| context.method.call_counter_address(index));
         let Some((target, guard)) = self.expected_target(context, index) else {
             return self.general_call(context, index, kind);
         };
@@ -109,9 +107,10 @@ impl Compiler {
         let link = Linkage::of(instruction.op, context.method.linked(index));
         let receiver = self.receiver(context, index, kind);
         let member = context.code.inputs(instruction).last().map_or(Value::Imm(0), |&last| self.locate(context, last));
-        let start = self.asm.position();
+        let (start, profile) =
+            (self.asm.position(), self.profiles.then(|| Mem::Absolute(context.method.profile_address(index))));
         let mut templates = self.templates();
-        templates.select(kind, &link, receiver.unwrap_or(RAX), member, None);
+        templates.select(kind, &link, receiver.unwrap_or(RAX), member, profile);
         let slow_path = templates.slow_path;
         let may_be_null = receiver.is_some_and(|receiver| !self.registers.state.non_null.contains(receiver));
         self.add_sites(context, index, may_be_null.then_some(start), slow_path, METHOD);

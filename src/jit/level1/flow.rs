@@ -1,18 +1,18 @@
 //! Blocks, and the jumps between them.
 
+use std::mem::offset_of;
 use std::ops::Range;
 
-use bromo_arch::{Assembler, Cc, Label, Move, RDX, Value};
+use bromo_arch::{Assembler, Cc, Label, Mem, Move, RDX, Value};
 use rustc_hash::FxHashMap;
 
 use super::registers::State;
 use super::{Compiler, Context};
 use crate::bytecode::{Op, Test};
-use crate::method_area::{Entrance, SiteKind};
+use crate::jit::LOOP_ALIGNMENT;
+use crate::method_area::{BranchProfile, Entrance, Poll, SiteKind};
 use crate::templates::registers::slot as in_frame;
 use crate::templates::stubs;
-
-const LOOP_ALIGNMENT: usize = 32;
 
 /// A place that jumps lead to, with what the registers hold there. It is `None` until the first.
 pub(super) type Join = Option<(Label, State)>;
@@ -101,8 +101,7 @@ impl Compiler {
             state.release(state.holding(|slot| !is_live(slot)));
             // What the loop changes may well be changed on the other ways here, which then need not store it.
             let in_loop = &self.registers.preferred;
-            let changing =
-                state.occupied.and(in_loop.dirty).iter().filter(|&reg| state.slot_in(reg) == in_loop.slot_in(reg));
+            let changing = state.occupied.and(in_loop.dirty).iter().filter(|&reg| state.at(reg) == in_loop.at(reg));
             (state.dirty, state.non_null) =
                 (changing.fold(state.dirty, |dirty, reg| dirty.with(reg)), Default::default());
             return self.joins[join].insert((self.asm.label(), state)).0;
@@ -115,7 +114,7 @@ impl Compiler {
     pub(super) fn conform(&mut self, target: &State, is_live: impl Fn(u16) -> bool) {
         let mut unsaved = self.registers.state.dirty;
         for reg in target.occupied.iter() {
-            let from = self.registers.locate(target.slot_in(reg));
+            let from = self.registers.locate(target.at(reg));
             if let Value::Reg(current) = from
                 && target.dirty.contains(reg)
             {
@@ -125,8 +124,7 @@ impl Compiler {
                 self.moves.push(Move { to: reg.into(), from });
             }
         }
-        let stores =
-            unsaved.iter().map(|reg| (reg, self.registers.state.slot_in(reg))).filter(|&(_, slot)| is_live(slot));
+        let stores = unsaved.iter().map(|reg| (reg, self.registers.state.at(reg))).filter(|&(_, slot)| is_live(slot));
         self.moves.extend(stores.map(|(reg, slot)| Move { to: in_frame(slot).into(), from: reg.into() }));
     }
 
@@ -146,14 +144,26 @@ impl Compiler {
         context.code.blocks[block].start as usize <= index
     }
 
-    pub(super) fn jump(&mut self, context: &Context, index: usize, block: usize) {
+    pub(super) fn go_to(&mut self, context: &Context, index: usize, block: usize) {
+        if Compiler::is_backward(context, index, block) {
+            self.count(|| context.method.profile_address(index) + offset_of!(BranchProfile, reached) as u32);
+        }
+        self.jump(context, index, block);
+    }
+
+    fn jump(&mut self, context: &Context, index: usize, block: usize) {
         let label = self.edge(context, block);
         self.asm.parallel_move(&mut self.moves, RDX);
         if Compiler::is_backward(context, index, block) {
-            self.templates().poll(false, label);
-            self.polls.push(self.asm.position());
-            self.asm.call(stubs::get().poll);
             let header = context.code.blocks[block].start;
+            let starts_batch = self.profiles.then(|| {
+                self.templates().test_batch(Mem::Absolute(context.method.profile_address(index)));
+                self.asm.skip_if(Cc::Equal)
+            });
+            self.templates().poll(false, label);
+            self.polls.push(Poll { end: self.asm.position(), loop_header: Some(header) });
+            starts_batch.into_iter().for_each(|skip| self.asm.land(skip));
+            self.asm.call(stubs::get().poll);
             let entrance =
                 self.entrances.iter().rfind(|entrance| entrance.offset == self.asm.position_of(label).unwrap_or(0));
             let residents = entrance.expect("a loop header is an entrance").residents;
@@ -169,6 +179,7 @@ impl Compiler {
             unreachable!("a test starts with a slot")
         };
         let right = self.input(context, index, operands[1], true);
+        self.count(|| context.method.profile_address(index) + offset_of!(BranchProfile, reached) as u32);
         let holds: Cc = self.templates().compare(test, left, right);
         if Compiler::is_backward(context, index, block) {
             let not_taken = self.asm.label();
@@ -179,6 +190,7 @@ impl Compiler {
             let taken = self.route(context, block);
             self.asm.jump_if(holds, taken);
         }
+        self.count(|| context.method.profile_address(index) + offset_of!(BranchProfile, not_taken) as u32);
     }
 
     pub(super) fn switch(&mut self, context: &Context, index: usize) {

@@ -8,7 +8,8 @@ use super::{Compiler, Context, INLINING_SLOTS};
 use crate::bytecode::{Op, Slot};
 use crate::classfile::BasicType;
 use crate::flags::flags;
-use crate::method_area::{Class, Dispatch, Linked, Method, MethodCode, MethodFlags, Scope};
+use crate::jit::commands;
+use crate::method_area::{Class, Linked, Method, MethodCode, MethodFlags, Scope};
 use crate::templates::{Linkage, Variant};
 
 const MOST_DEPTH: usize = 6;
@@ -35,14 +36,8 @@ impl Compiler {
             return Some((resolved, Guard::None));
         }
         let profile = context.method.receiver_profile(index)?;
-        let select = |class: &Class| match resolved.dispatch() {
-            Dispatch::Virtual(slot) => class.vtable()[slot as usize].get(),
-            _ => class.cached_interface_target(resolved),
-        };
-        // Code must not outlive a class that it mentions.
-        let arena = self.scopes[0].code.method.class().arena;
-        let class =
-            profile.first.get().filter(|class| class.arena.is_permanent() || std::ptr::eq(class.arena, arena))?;
+        let select = |class: &Class| class.selected(resolved);
+        let class = profile.first.get().filter(|class| class.can_be_assumed_by(self.scopes[0].code.method))?;
         let (target, is_virtual) = (select(class)?, link.variant == Variant::Virtual);
         if is_virtual && profile.second.get().and_then(select) == Some(target) {
             return Some((target, Guard::Method(link.words[0])));
@@ -67,6 +62,7 @@ impl Compiler {
             && self.bytecode_length <= outermost.bytecode_length + MOST_INLINED
             && self.scopes.len() < MOST_INLINED as usize
             && slot_end <= (outermost.view().slot_count + INLINING_SLOTS).min(Slot::MAX.into())
+            && commands::may_inline(target)
             && code.handlers.is_empty()
             && !code.blocks.iter().any(|block| block.is_loop_header())
             && open.clone().count() <= MOST_DEPTH

@@ -35,7 +35,7 @@ impl Compiler {
                 self.registers.bind(result, context.base + instruction.result, true);
             }
             Op::If(test) => self.branch(context, index, test),
-            Op::Goto => self.jump(context, index, instruction.detail as usize),
+            Op::Goto => self.go_to(context, index, instruction.detail as usize),
             Op::TableSwitch | Op::LookupSwitch => self.switch(context, index),
             Op::Return(ty) if context.scope == 0 => {
                 let value = context.code.inputs(instruction).first().map(|&operand| self.locate(context, operand));

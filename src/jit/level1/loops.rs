@@ -1,7 +1,6 @@
 //! What a loop keeps in registers: the slots that are live at its header and that it uses most.
 
 use std::cmp::Reverse;
-use std::sync::atomic::Ordering::Relaxed;
 
 use bromo_arch::RegSet;
 
@@ -91,7 +90,7 @@ impl Compiler {
                         *calls.get_or_insert(0) += u64::from(context.method.call_count(index));
                     }
                     Op::If(_) | Op::Goto if instruction.detail as usize == header => {
-                        iterations += u64::from(context.method.branch_profile(index).taken.load(Relaxed));
+                        iterations += u64::from(context.method.branch_profile(index).counts().0);
                     }
                     _ => {}
                 }

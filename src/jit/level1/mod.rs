@@ -13,14 +13,13 @@ mod loops;
 mod registers;
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use bromo_arch::{Assembler, Label, Move, RAX, Reg, Size, Value};
+use bromo_arch::{Assembler, Label, Mem, Move, RAX, Reg, Size, Value};
 use registers::Registers;
 
 use super::listing::Note;
 use crate::bytecode::{Liveness, RegisterCode, Slot};
-use crate::method_area::{CompiledMethod, Entrance, MethodCode, Residents, Scope, Site, SiteKind, code_cache};
+use crate::method_area::{CompiledMethod, Entrance, MethodCode, Poll, Residents, Scope, Site, SiteKind};
 use crate::templates::registers::{incoming_argument, slot};
 use crate::templates::{Templates, stubs};
 use crate::thread::frame;
@@ -31,7 +30,8 @@ const INLINING_SLOTS: usize = 64;
 /// Compiles methods one after another, reusing its buffers.
 #[derive(Default)]
 pub struct Compiler {
-    asm: Assembler,
+    pub asm: Assembler,
+    profiles: bool,
     registers: Registers,
     /// For each open scope, its blocks and then the place that its returns jump to.
     joins: Vec<flow::Join>,
@@ -43,7 +43,7 @@ pub struct Compiler {
     slot_count: usize,
     most_arguments: usize,
     /// The bytecode compiled, with that of inlined methods.
-    pub bytecode_length: u32,
+    bytecode_length: u32,
     /// Where each instruction's code starts, if a listing is wanted.
     pub notes: Option<Vec<Note>>,
 
@@ -51,7 +51,7 @@ pub struct Compiler {
     sites: Vec<Site>,
     residents: Vec<(Reg, Slot)>,
     entrances: Vec<Entrance>,
-    polls: Vec<u32>,
+    polls: Vec<Poll>,
 }
 
 /// The method whose instructions are being compiled: the outermost one, or one that is inlined.
@@ -73,33 +73,29 @@ struct SlowPath {
 }
 
 impl Compiler {
-    /// Compiles a method. [`Compiler::install`] then puts it in the code cache.
-    pub fn compile(&mut self, method: &'static MethodCode) {
+    /// Compiles a method into [`Compiler::asm`]. Code that `profiles` goes on counting as the interpreter does.
+    pub fn compile(&mut self, method: &'static MethodCode, profiles: bool) -> CompiledMethod {
         self.reset();
+        self.profiles = profiles;
         let context = self.open_scope(Scope { code: method, base: 0, caller: None });
         let frame_size_at = self.prologue(&context);
         self.body(&context);
+        let body_size = self.asm.position();
         self.out_of_line();
-        self.asm.set_immediate(frame_size_at, self.frame_size() as i32);
-    }
-
-    /// `None` if the code cache is too full.
-    pub fn install(&mut self, id: u32) -> Option<&'static CompiledMethod> {
-        let (frame_size, relocations) = (self.frame_size(), self.asm.relocations().into());
-        code_cache::install(&mut self.asm, |code| CompiledMethod {
-            id,
-            code,
+        let frame_size = frame::frame_size(self.slot_count, self.most_arguments);
+        self.asm.set_immediate(frame_size_at, frame_size as i32);
+        CompiledMethod {
+            level: 1,
+            profiles,
+            body_size,
             frame_size,
             scopes: self.scopes[..].into(),
             sites: self.sites[..].into(),
             residents: self.residents[..].into(),
             entrances: self.entrances[..].into(),
             polls: self.polls[..].into(),
-            relocations,
-            is_obsolete: AtomicBool::new(false),
-            was_entered_in_loop: AtomicBool::new(false),
-            late_executions: AtomicU32::new(0),
-        })
+            ..CompiledMethod::default()
+        }
     }
 
     fn reset(&mut self) {
@@ -120,8 +116,11 @@ impl Compiler {
         Templates::new(&mut self.asm)
     }
 
-    fn frame_size(&self) -> u32 {
-        frame::frame_size(self.slot_count, self.most_arguments)
+    /// Adds one to a counter of the profile, if the code keeps it.
+    fn count(&mut self, counter: impl FnOnce() -> u32) {
+        if self.profiles {
+            self.templates().count(Mem::Absolute(counter()));
+        }
     }
 
     fn context_of(&self, scope: u16) -> Context {
@@ -143,7 +142,10 @@ impl Compiler {
     fn prologue(&mut self, context: &Context) -> u32 {
         let interpreted_size = context.method.method.execution.frame_size.load(Relaxed);
         self.templates().check_stack(Value::Imm(interpreted_size as i32));
-        self.polls.push(self.asm.position());
+        self.polls.push(Poll { end: self.asm.position(), loop_header: None });
+        if self.profiles {
+            self.templates().count_down();
+        }
         self.templates().build_frame(Value::Imm(i32::MAX));
         let frame_size_at = self.asm.position();
         for parameter in
@@ -167,12 +169,12 @@ impl Compiler {
     fn residents(&mut self, all: bool) -> Residents {
         let (start, state) = (self.residents.len(), &self.registers.state);
         let registers = if all { state.occupied } else { state.dirty };
-        self.residents.extend(registers.iter().map(|reg| (reg, state.slot_in(reg))));
+        self.residents.extend(registers.iter().map(|reg| (reg, state.at(reg))));
         Residents::new(start..self.residents.len())
     }
 
     fn site(context: &Context, index: usize, kind: SiteKind, residents: Residents) -> Site {
-        Site { offset: 0, instruction: index as u32, residents, scope: context.scope, kind, result: RAX }
+        Site { offset: 0, instruction: index as u32, residents, snapshot: 0, scope: context.scope, kind, result: RAX }
     }
 
     /// Adds the site of the call that was just emitted.

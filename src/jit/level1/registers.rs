@@ -5,52 +5,11 @@ use bromo_arch::{Assembler, RAX, Reg, RegSet, Size, Value};
 
 use crate::bytecode::Slot;
 use crate::classfile::Kind;
+use crate::jit::contents::Contents;
 use crate::templates::registers::{allocatable_for, slot as in_frame};
 use crate::templates::size_of_kind;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct State {
-    slots: [Slot; Reg::COUNT],
-    pub occupied: RegSet,
-    /// The registers whose slots are out of date in the frame.
-    pub dirty: RegSet,
-    /// The registers that are known to hold an object.
-    pub non_null: RegSet,
-}
-
-impl State {
-    #[inline]
-    pub fn slot_in(&self, reg: Reg) -> Slot {
-        self.slots[reg.index()]
-    }
-
-    pub fn search(&self, slot: Slot) -> Option<Reg> {
-        self.occupied.iter().find(|&reg| self.slot_in(reg) == slot)
-    }
-
-    #[inline]
-    pub fn assign(&mut self, reg: Reg, slot: Slot, is_dirty: bool) {
-        self.release(RegSet::EMPTY.with(reg));
-        self.slots[reg.index()] = slot;
-        self.occupied = self.occupied.with(reg);
-        if is_dirty {
-            self.dirty = self.dirty.with(reg);
-        }
-    }
-
-    #[inline]
-    pub fn release(&mut self, registers: RegSet) {
-        self.occupied = self.occupied.minus(registers);
-        self.dirty = self.dirty.minus(registers);
-        self.non_null = self.non_null.minus(registers);
-    }
-
-    /// The registers whose slots pass the test.
-    #[inline]
-    pub fn holding(&self, test: impl Fn(Slot) -> bool) -> RegSet {
-        self.occupied.iter().filter(|&reg| test(self.slot_in(reg))).fold(RegSet::EMPTY, RegSet::with)
-    }
-}
+pub(super) type State = Contents<Slot>;
 
 #[derive(Default)]
 pub(super) struct Registers {
@@ -77,13 +36,13 @@ impl Registers {
 
     pub fn restore(&mut self, state: &State) {
         self.state = *state;
-        state.occupied.iter().for_each(|reg| self.last_register[usize::from(state.slot_in(reg))] = reg);
+        state.occupied.iter().for_each(|reg| self.last_register[usize::from(state.at(reg))] = reg);
     }
 
     #[inline]
     pub fn find(&self, slot: Slot) -> Option<Reg> {
         Some(self.last_register[usize::from(slot)])
-            .filter(|&reg| self.state.occupied.contains(reg) && self.state.slot_in(reg) == slot)
+            .filter(|&reg| self.state.occupied.contains(reg) && self.state.at(reg) == slot)
     }
 
     /// Where the slot's value is.
@@ -121,7 +80,7 @@ impl Registers {
     /// Brings the frame up to date for these registers.
     pub fn flush(&mut self, asm: &mut Assembler, registers: RegSet) {
         for reg in self.state.dirty.and(registers).iter() {
-            asm.store(Size::Qword, in_frame(self.state.slot_in(reg)), reg);
+            asm.store(Size::Qword, in_frame(self.state.at(reg)), reg);
         }
         self.state.dirty = self.state.dirty.minus(registers);
     }

@@ -28,7 +28,8 @@ pub(super) extern "C" fn enter_method(mut thread: Thread, registers: &mut Regist
     // SAFETY: every call passes its method.
     let method: &'static Method = unsafe { Address(registers[METHOD] as usize).as_ref() };
     let code = method.code().unwrap_or_else(|| translate(method));
-    let frame_size = method.execution.frame_size.load(Relaxed);
+    let frame_size =
+        method.execution.frame_size.load(Relaxed).max(method.compiled().map_or(0, |compiled| compiled.frame_size));
     if (registers[RSP] - u64::from(frame_size)) < thread.overflow_limit as u64 {
         let throw = thread.scope(exceptions::throw_stack_overflow);
         return unwind::unwind(&mut thread, registers, throw);

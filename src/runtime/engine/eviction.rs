@@ -1,12 +1,11 @@
 //! Freeing compiled code: when the code cache is full, and when classes are unloaded.
 
-use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 
 use bromo_arch::RelocationKind;
 use rustc_hash::FxHashSet;
 
-use super::tiering;
-use crate::interpreter;
+use super::{installation, optimizer};
 use crate::memory::Address;
 use crate::method_area::{Arena, CompiledMethod, code_cache};
 use crate::templates::stubs;
@@ -29,10 +28,9 @@ pub(super) fn evict(thread: &mut Thread) {
         };
         for compiled in methods {
             if !is_doomed(compiled) {
-                unlink_calls(compiled, is_doomed);
+                unlink_calls(compiled, |target| code_cache::find(Address(target as usize)).is_some_and(is_doomed));
             } else if !compiled.is_obsolete.load(Relaxed) {
-                tiering::restart_count(compiled.method());
-                compiled.method().entry.store(interpreter::entry(compiled.scopes[0].code), Release);
+                installation::retire(compiled);
             }
         }
         // SAFETY: the world is stopped, they are on no stack, and no entry or call leads to them now.
@@ -40,10 +38,11 @@ pub(super) fn evict(thread: &mut Thread) {
     });
 }
 
-fn unlink_calls(caller: &CompiledMethod, is_doomed: impl Fn(&CompiledMethod) -> bool) {
+/// Sends the direct calls whose targets are picked back to the stub that finds the current code.
+pub(super) fn unlink_calls(caller: &CompiledMethod, is_picked: impl Fn(u32) -> bool) {
     for call in caller.relocations.iter().filter(|relocation| relocation.kind == RelocationKind::PatchableCall) {
         let return_address = caller.code.start + call.offset + size_of::<u32>() as u32;
-        if code_cache::find(Address(code_cache::call_target(return_address) as usize)).is_some_and(&is_doomed) {
+        if is_picked(code_cache::call_target(return_address)) {
             code_cache::patch_call(return_address, stubs::get().unlinked_call);
         }
     }
@@ -51,6 +50,7 @@ fn unlink_calls(caller: &CompiledMethod, is_doomed: impl Fn(&CompiledMethod) -> 
 
 /// Frees the code of classes that are about to be unloaded, and takes those classes out of the profiles.
 pub(super) fn forget_dead_arenas(_: &World, is_dead: &dyn Fn(&Arena) -> bool) {
+    optimizer::forget_dead_arenas(is_dead);
     // SAFETY: the world is stopped, and a frame, link or call of a method would have kept its arena alive.
     unsafe { code_cache::remove(|compiled| is_dead(compiled.method().class().arena)) };
     let classes = Arena::all().filter(|arena| !is_dead(arena)).flat_map(Arena::classes);

@@ -3,9 +3,8 @@
 use super::link::link;
 use crate::bytecode::{CallKind, Failure, Op};
 use crate::classfile::instruction::InvokeKind;
-use crate::classfile::{AccessFlags, BasicType, modified_utf8};
+use crate::classfile::{AccessFlags, modified_utf8};
 use crate::heap::{Handle, Object};
-use crate::memory::Address;
 use crate::method_area::{Class, Dispatch, Field, Linked, Method, MethodCode};
 use crate::runtime::call::Value;
 use crate::runtime::exceptions::{throw, throw_class_cast, throw_null_pointer};
@@ -108,20 +107,13 @@ fn bad_element_access(thread: &mut Thread, array: Handle, inputs: &[Value]) -> T
 }
 
 fn select(thread: &mut Thread, kind: CallKind, linked: Linked, inputs: &[Value]) -> Result<&'static Method> {
-    fn follow(object: Option<Object>, offset: u32) -> Option<Object> {
-        object?.reference(offset as usize)
-    }
     let object = |input: Option<&Value>| input.and_then(|input| input.reference()).map(|handle| handle.get(thread));
     let named = match linked {
         Linked::Method(method) => method,
         Linked::Path(path) => {
-            let member = match kind {
-                CallKind::Basic => follow(follow(object(inputs.first()), path.form), path.vmentry),
-                _ => object(inputs.last()),
-            };
-            let name = follow(member, path.method).expect("the library calls only resolved members");
-            // SAFETY: a `ResolvedMethodName` holds its method's address.
-            unsafe { Address(name.load_bits(path.vmtarget as usize, BasicType::Int) as usize).as_ref() }
+            let member =
+                if kind == CallKind::Basic { path.entry_of(object(inputs.first())) } else { object(inputs.last()) };
+            path.method_of(member).expect("the library calls only resolved members")
         }
         _ => unreachable!("a call links to a method or a path"),
     };

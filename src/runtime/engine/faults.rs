@@ -10,7 +10,7 @@ use libc::{REG_RIP, REG_RSP, SIGBUS, SIGSEGV, sigaction, siginfo_t, ucontext_t};
 use crate::bytecode::Op;
 use crate::memory::{Address, MB};
 use crate::method_area::code_cache::{self, HANDLERS};
-use crate::method_area::{Method, MethodCode};
+use crate::method_area::{Method, MethodCode, SiteKind};
 use crate::templates::stubs;
 use crate::thread::frame::METHOD_OFFSET;
 
@@ -58,14 +58,18 @@ extern "C" fn on_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void
         registers[REG_RIP as usize] = next as i64;
         return;
     }
-    let is_expected = faulting_op(at, registers).is_some_and(|op| match op {
-        Op::Load(..) | Op::Store(..) | Op::GetAndAdd(_) => signal == SIGBUS,
-        _ => {
-            signal == SIGSEGV
-                && address < NULL_REGION
-                && (crate::templates::faults_on_null(op) || matches!(op, Op::Call(..)))
-        }
-    });
+    let site = code_cache::find(Address(at)).and_then(|compiled| compiled.site_at(at as u32));
+    let is_null_guard =
+        signal == SIGSEGV && address < NULL_REGION && site.is_some_and(|site| matches!(site.kind, SiteKind::Guard(_)));
+    let is_expected = is_null_guard
+        || faulting_op(at, registers).is_some_and(|op| match op {
+            Op::Load(..) | Op::Store(..) | Op::GetAndAdd(_) => signal == SIGBUS,
+            _ => {
+                signal == SIGSEGV
+                    && address < NULL_REGION
+                    && (crate::templates::faults_on_null(op) || matches!(op, Op::Call(..)))
+            }
+        });
     if !is_expected {
         return pass_on(signal, info, context);
     }

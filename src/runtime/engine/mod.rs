@@ -1,19 +1,21 @@
 //! The execution engine: what generated code calls when it cannot go on alone.
 
 mod ahead;
+mod deoptimize;
 mod entry;
 mod eviction;
 mod execute;
 mod faults;
+mod installation;
 mod leaves;
 mod link;
+mod optimizer;
 mod report;
 mod tiering;
 mod traps;
 mod unwind;
 
 pub use ahead::{forget_initialization, prepare};
-pub use report::compilation_time;
 use smallvec::SmallVec;
 
 use crate::events::{self, Event};

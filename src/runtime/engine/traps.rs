@@ -1,20 +1,20 @@
 //! The runtime's side of the stubs: the table of functions, and moving a frame's state between registers and slots.
 
 use std::sync::LazyLock;
-use std::sync::atomic::Ordering::Relaxed;
 
 use bromo_arch::{RBP, RSP};
 use smallvec::SmallVec;
 
 use super::execute::{self, Outcome};
-use super::{entry, leaves, tiering, unwind};
-use crate::bytecode::{Leaf, Slot};
+use super::{deoptimize, entry, installation, leaves, tiering, unwind};
+use crate::bytecode::{Leaf, Operand};
 use crate::classfile::Kind;
 use crate::interpreter;
 use crate::memory::Address;
-use crate::method_area::{CompiledMethod, Entrance, Method, Residents, SiteKind, short_address};
+use crate::method_area::{CompiledMethod, Entrance, Method, Reason, Residents, SiteKind, short_address};
 use crate::runtime::call::Value;
 use crate::runtime::native::{self, Arguments};
+use crate::runtime::objects;
 use crate::templates::registers::METHOD;
 use crate::templates::stubs::{Registers, RuntimeFunction};
 use crate::thread::frame::{Activation, Frame, FrameKind};
@@ -37,14 +37,18 @@ pub(super) static FUNCTIONS: LazyLock<Vec<usize>> = LazyLock::new(|| {
 });
 
 /// Makes the frame that the trap would return to the start of the thread's stack, and returns it.
-pub(super) fn anchor(thread: &Thread, registers: &Registers) -> Frame {
+pub(super) fn anchor(thread: &Thread, registers: &mut Registers) -> Frame {
     // SAFETY: a trap's stack pointer is at a return address.
     let return_address = unsafe { Address(registers[RSP] as usize).read() };
-    thread.anchor.set(Anchor { frame: Address(registers[RBP] as usize), return_address });
+    thread.anchor.set(Anchor {
+        frame: Address(registers[RBP] as usize),
+        return_address,
+        registers: registers.address(),
+    });
     Frame::at(thread.anchor.get()).expect("generated code has a frame")
 }
 
-/// As [`anchor`], for a frame that stopped before an instruction. Afterwards all of its state is in its slots.
+/// As [`anchor`], for a frame that stopped before an instruction. Below level 2, all of its state is then in its slots.
 fn stop(thread: &Thread, registers: &mut Registers) -> (Frame, Activation) {
     let frame = anchor(thread, registers);
     if let FrameKind::Compiled(compiled, site) = frame.kind {
@@ -71,58 +75,86 @@ pub(super) fn resume_compiled(
     registers.resume_at = (compiled.code.start + entrance.offset).into();
 }
 
-/// An instruction's inputs. The handles go through the slots, which the collector updates.
-fn inputs(frame: &Frame, activation: &Activation) -> SmallVec<[Value; 4]> {
-    let inputs = activation.code.view().inputs(activation.instruction()).iter();
-    let value = |kind: Kind, slot: Option<Slot>, constant: i32| match (kind, slot) {
-        (Kind::Reference, _) => Value::Reference(slot.and_then(|slot| frame.slot(activation.base + slot).handle())),
-        (_, Some(slot)) => Value::Bits(frame.bits(activation.base + slot)),
-        (_, None) => Value::Bits(constant as u64),
+fn inputs(thread: &Thread, registers: &Registers, frame: &Frame, activation: &Activation) -> SmallVec<[Value; 4]> {
+    let operands = activation.code.view().inputs(activation.instruction()).iter();
+    if let Some(snapshot) = frame.snapshot() {
+        return operands
+            .zip(&snapshot.inputs)
+            .map(|(operand, &location)| deoptimize::read(thread, frame, registers, location, operand.kind()))
+            .collect();
+    }
+    let value = |operand: &Operand| match (operand.kind(), operand.slot().map(|slot| activation.base + slot)) {
+        (Kind::Reference, slot) => Value::Reference(slot.and_then(|slot| frame.slot(slot).handle())),
+        (_, Some(slot)) => Value::Bits(frame.bits(slot)),
+        (_, None) => Value::Bits(operand.constant() as u64),
     };
-    inputs.map(|input| value(input.kind(), input.slot(), input.constant())).collect()
+    operands.map(value).collect()
+}
+
+fn fail_guard(thread: &mut Thread, registers: &mut Registers, frame: &Frame, activation: Activation, reason: Reason) {
+    if let (FrameKind::Compiled(compiled, _), true) = (frame.kind, reason.is_wrong_guess()) {
+        activation.code.note_failure(activation.index, reason);
+        installation::invalidate(compiled, reason);
+    }
+    if let Err(throw) = thread.scope(|thread| deoptimize::deoptimize(thread, registers, frame, reason, (0, None))) {
+        unwind::abandon(thread, registers, frame, throw);
+    }
 }
 
 extern "C" fn execute_instruction(mut thread: Thread, registers: &mut Registers) {
     let (frame, activation) = stop(&thread, registers);
     let Activation { code, index, .. } = activation;
-    if let FrameKind::Compiled(compiled, site) = frame.kind
-        && site.kind == SiteKind::Unlinked
-        && code.linked(index).is_some()
-    {
-        tiering::note_late_execution(&mut thread, compiled);
+    if let FrameKind::Compiled(compiled, site) = frame.kind {
+        match site.kind {
+            SiteKind::Guard(reason) => return fail_guard(&mut thread, registers, &frame, activation, reason),
+            SiteKind::Unlinked if code.linked(index).is_some() => tiering::note_late_execution(&mut thread, compiled),
+            _ => {}
+        }
     }
-    let outcome = thread.scope(|thread| execute::execute(thread, code, index, &inputs(&frame, &activation)));
+    let outcome = thread.scope(|thread| {
+        if let Some(class) = frame.snapshot().and_then(|snapshot| snapshot.allocates) {
+            let object = objects::new_instance(thread, class)?.get(thread);
+            // It may be old, and level 2 fills new objects without the barrier.
+            object.remember_all_fields();
+            return Ok(Outcome::Done(object.address().0 as u64));
+        }
+        let inputs = inputs(thread, registers, &frame, &activation);
+        execute::execute(thread, code, index, &inputs)
+    });
     match (outcome, frame.kind) {
         (Err(throw), _) => unwind::unwind(&mut thread, registers, throw),
-        (Ok(outcome), FrameKind::Compiled(compiled, site)) => {
+        (Ok(Outcome::Done(bits)), FrameKind::Compiled(compiled, site)) => {
             reload(registers, &frame, compiled, site.residents);
-            match outcome {
-                Outcome::Done(bits) => registers[site.result] = bits,
-                Outcome::Call(method) => registers[METHOD] = short_address(method).into(),
-            }
+            registers[site.result] = bits;
+        }
+        (Ok(Outcome::Call(method)), FrameKind::Compiled(compiled, site)) => {
+            reload(registers, &frame, compiled, site.residents);
+            registers[METHOD] = short_address(method).into();
         }
         (Ok(Outcome::Done(bits)), _) => {
             if let Some((_, slot)) = activation.instruction().defined() {
                 frame.set_bits(slot, bits);
             }
-            interpreter::resume(registers, &frame, code, index + 1);
+            interpreter::resume(registers, |slot| frame.bits(slot), code, index + 1);
         }
         (Ok(Outcome::Call(method)), _) => interpreter::resume_call(registers, code, index, short_address(method)),
     }
 }
 
-/// The frame is at a loop header. It goes on in the method's best code.
+/// Below level 2, the frame is at a loop header, and goes on in the method's best code.
 extern "C" fn poll_in_loop(mut thread: Thread, registers: &mut Registers) {
     let (frame, Activation { code, index, .. }) = stop(&thread, registers);
     thread.poll();
-    let better = match frame.kind {
-        FrameKind::Compiled(compiled, _) => code.method.compiled().filter(|_| compiled.is_obsolete.load(Relaxed)),
-        _ => tiering::code_for_loop(&mut thread, code, index),
+    let current = match frame.kind {
+        FrameKind::Compiled(compiled, _) if compiled.level == 2 => return,
+        FrameKind::Compiled(compiled, site) => Some((compiled, site)),
+        _ => None,
     };
-    match (better.and_then(|compiled| Some((compiled, compiled.entrance_at(index)?))), frame.kind) {
+    let better = tiering::code_for_loop(&mut thread, code, index, current.map(|(compiled, _)| compiled.id));
+    match (better.and_then(|compiled| Some((compiled, compiled.entrance_at(index)?))), current) {
         (Some((compiled, entrance)), _) => resume_compiled(registers, &frame, compiled, entrance),
-        (None, FrameKind::Compiled(compiled, site)) => reload(registers, &frame, compiled, site.residents),
-        (None, _) => interpreter::resume(registers, &frame, code, index),
+        (None, Some((compiled, site))) => reload(registers, &frame, compiled, site.residents),
+        (None, None) => interpreter::resume(registers, |slot| frame.bits(slot), code, index),
     }
 }
 

@@ -5,30 +5,47 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bromo_arch::{RBP, RSP};
 
+use super::deoptimize::deoptimize;
 use super::traps;
 use crate::heap::Handle;
 use crate::interpreter;
+use crate::method_area::Reason;
 use crate::runtime::resolve;
 use crate::templates::stubs::Registers;
 use crate::thread::frame::{Activation, Frame, FrameKind};
-use crate::thread::{Thread, Throw};
+use crate::thread::{Anchor, Thread, Throw};
 
 pub(super) fn unwind(thread: &mut Thread, registers: &mut Registers, throw: Throw) {
-    let (frame, handler) = thread.scope(|thread| {
+    let failure = thread.scope(|thread| {
         let mut exception = thread.catch(throw);
         // A loop made of a handler and a throw has no other poll.
         thread.poll();
-        let mut frames = thread.physical_frames();
-        let found = frames.find_map(|frame| match frame.activations().last() {
-            None => Some((frame, None)),
-            // An inlined method has no handlers.
-            Some(outermost) => find_handler(thread, outermost, &mut exception)
-                .map(|index| (frame, Some(Activation { index, ..outermost }))),
+        let found = thread.physical_frames().find_map(|frame| {
+            let mut activations = frame.activations().enumerate();
+            let handler =
+                activations.find_map(|(depth, at)| Some((depth, at, find_handler(thread, at, &mut exception)?)));
+            (handler.is_some() || matches!(frame.kind, FrameKind::Entry)).then_some((frame, handler))
         });
+        let (frame, handler) = found.expect("Java code runs above an entry frame");
+        match handler.filter(|_| frame.snapshot().is_some()) {
+            Some((depth, _, index)) => deoptimize(thread, registers, &frame, Reason::Catches, (depth, Some(index)))
+                .map_err(|throw| (frame, throw))?,
+            // Level 1 inlines no method that has handlers.
+            None => resume(registers, &frame, handler.map(|(_, at, index)| Activation { index, ..at })),
+        }
         thread.throw(exception.get(thread));
-        found.expect("Java code runs above an entry frame")
+        Ok(())
     });
-    resume(registers, &frame, handler);
+    if let Err((frame, throw)) = failure {
+        abandon(thread, registers, &frame, throw);
+    }
+}
+
+/// Throws in the caller of a frame that can't be deoptimised, for want of memory.
+pub(super) fn abandon(thread: &mut Thread, registers: &mut Registers, frame: &Frame, throw: Throw) {
+    let caller = frame.caller().expect("a Java frame has a caller");
+    thread.anchor.set(Anchor { frame: caller.pointer, return_address: caller.return_address, ..Anchor::default() });
+    unwind(thread, registers, throw);
 }
 
 /// The first instruction of the handler that catches. If a catch type fails to resolve, that error takes over.
@@ -57,17 +74,14 @@ fn find_handler(
 fn resume(registers: &mut Registers, frame: &Frame, handler: Option<Activation>) {
     registers[RBP] = frame.pointer.0 as u64;
     match (handler, frame.kind) {
-        (None, _) => {
-            // The call stub reads only what lies near its frame pointer, which must stay above the stack pointer.
-            registers.resume_at = frame.return_address.0 as u64;
-        }
+        (None, _) => registers.resume_at = frame.return_address.0 as u64,
         (Some(handler), FrameKind::Compiled(compiled, _)) => {
             let entrance = compiled.entrance_at(handler.index).expect("every handler is compiled");
             traps::resume_compiled(registers, frame, compiled, entrance);
         }
         (Some(Activation { code, index, .. }), _) => {
             registers[RSP] = registers[RBP] - u64::from(code.method.execution.frame_size.load(Relaxed));
-            interpreter::resume(registers, frame, code, index);
+            interpreter::resume(registers, |slot| frame.bits(slot), code, index);
         }
     }
 }

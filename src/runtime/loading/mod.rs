@@ -44,7 +44,8 @@ pub fn find_loaded(loader: &Loader, name: &[u8]) -> Option<&'static Class> {
         return loader.classes.get(name);
     }
     let (dimensions, element) = split_array_name(name)?;
-    let element = element.class_name().map_or(Some(primitive_class(element.basic)), |name| loader.classes.get(name));
+    let element =
+        element.class_name().map_or_else(|| Some(primitive_class(element.basic)), |name| loader.classes.get(name));
     (0..dimensions).try_fold(element?, |class, _| class.array_class.get())
 }
 

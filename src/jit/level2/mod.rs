@@ -1,0 +1,50 @@
+//! Level 2: the optimiser. It [builds](build) a graph in SSA form, inlining as it goes, improves it in [passes], allocates
+//! registers and emits through the same templates as level 1 ([`backend`]).
+//!
+//! It compiles only what the profile has seen, and no exception handlers. A *guard* checks each assumption, and when one
+//! fails, or an exception needs a handler, the frame is *deoptimised*: replaced by interpreter frames.
+
+mod backend;
+mod build;
+mod fold;
+mod graph;
+mod passes;
+mod shape;
+
+pub use backend::Output;
+
+use crate::flags::flags;
+use crate::method_area::{Class, Loader, MethodCode};
+use crate::thread::Thread;
+
+/// Finds a class that a loader has already loaded.
+pub type FindClass = fn(&Loader, &[u8]) -> Option<&'static Class>;
+
+/// What to compile.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub code: &'static MethodCode,
+    /// For on-stack replacement, the first instruction of the loop at which the code is entered.
+    pub loop_header: Option<u32>,
+}
+
+/// Why a method stays at level 1.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("too large")]
+    TooLarge,
+    #[error("tangled control flow")]
+    Tangled,
+    #[error("the runtime reads its frame")]
+    FrameIsRead,
+}
+
+/// The caller keeps the method's class alive. Only building reads the heap, so the rest holds up no collection.
+pub fn compile(thread: &mut Thread, request: Request, find_class: FindClass) -> Result<Output, Refusal> {
+    let build::Built { mut graph, mut objects, inlining_log } = build::build(thread, request, find_class)?;
+    thread.blocked(|| passes::optimize(&mut graph));
+    let roots = objects.roots(thread, &graph, request.code.method.class().arena);
+    let mut output = thread.blocked(|| backend::generate(&mut graph, &roots, request))?;
+    output.inlining_log = if flags().print_inlining { inlining_log } else { String::new() };
+    Ok(output)
+}

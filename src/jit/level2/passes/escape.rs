@@ -1,0 +1,166 @@
+//! Scalar replacement. An object that is only read, written and locked is never allocated: each of its fields, and its lock
+//! count, becomes an SSA value. States that name it record those values, so that deoptimisation can make it after all.
+
+use rustc_hash::FxHashMap;
+
+use crate::bytecode::{Op, Test};
+use crate::classfile::instruction::{BinaryOp, Condition};
+use crate::classfile::{BasicType, Kind};
+use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Node, Operation, Place, VirtualObject};
+use crate::jit::level2::shape::Shape;
+use crate::method_area::{self, Field};
+
+/// Bounds the tables, which have a value for each variable in each block.
+const MOST_VARIABLES: usize = 400;
+
+/// A field, or the lock count.
+type Part = Option<&'static Field>;
+/// Each variable's value, or `None` where its object doesn't exist.
+type Values = Vec<Option<Id>>;
+
+struct Replacement<'a> {
+    graph: &'a mut Graph,
+    /// The variables of each object that goes.
+    objects: FxHashMap<Id, Vec<(Part, usize)>>,
+    kinds: Vec<Kind>,
+}
+
+/// The part of its first input that a node uses, if that is all that it does with it.
+fn part_used(node: &Node) -> Option<Part> {
+    match node.op {
+        Operation::Load(Place::Field(field)) | Operation::Store(Place::Field(field)) => Some(Some(field)),
+        Operation::Effect(Op::MonitorEnter | Op::MonitorExit) => Some(None),
+        _ => None,
+    }
+}
+
+/// Returns whether any object went.
+pub fn replace_objects(graph: &mut Graph, shape: &Shape) -> bool {
+    let nodes = || shape.order.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
+    let is_plain =
+        |id: &Id| graph[*id].allocated_class().is_some_and(|class| class.shape == method_area::Shape::Instance);
+    let mut parts: FxHashMap<Id, Vec<Part>> = nodes().filter(is_plain).map(|id| (id, Vec::new())).collect();
+    for node in nodes().map(|id| &graph[id]) {
+        for (position, input) in node.inputs.iter().enumerate() {
+            match (part_used(node).filter(|_| position == 0), parts.get_mut(input)) {
+                (Some(part), Some(used)) if !used.contains(&part) => used.push(part),
+                (None, Some(_)) => _ = parts.remove(input),
+                _ => {}
+            }
+        }
+    }
+    let (mut objects, mut kinds) = (FxHashMap::default(), Vec::new());
+    for (id, used) in nodes().filter_map(|id| Some((id, parts.get(&id)?))) {
+        if kinds.len() + used.len() <= MOST_VARIABLES {
+            objects.insert(id, used.iter().copied().zip(kinds.len()..).collect());
+            kinds.extend(used.iter().map(|part| part.and_then(|field| field.basic_type.kind()).unwrap_or(Kind::Int)));
+        }
+    }
+    if objects.is_empty() {
+        return false;
+    }
+    Replacement { graph, objects, kinds }.run(shape);
+    true
+}
+
+impl Replacement<'_> {
+    fn run(&mut self, shape: &Shape) {
+        let mut ends: Vec<Values> = vec![Vec::new(); self.graph.blocks.len()];
+        let mut loop_phis = Vec::new();
+        for &block in &shape.order {
+            let old_nodes = std::mem::take(&mut self.graph.blocks[block].nodes);
+            let mut values = self.merge(block, shape.loop_headed_by(block).is_some(), &ends, &mut loop_phis);
+            old_nodes.into_iter().for_each(|id| self.step(block, id, &mut values));
+            ends[block] = values;
+        }
+        for (phi, variable) in loop_phis {
+            let back_edges = &self.graph.blocks[self.graph[phi].block].predecessors[1..];
+            let inputs: Vec<Id> = back_edges
+                .iter()
+                .map(|&from| ends[from][variable].expect("the object was made before the loop"))
+                .collect();
+            self.graph[phi].inputs.extend(inputs);
+        }
+        self.graph.settle();
+    }
+
+    fn merge(&mut self, block: BlockId, is_loop: bool, ends: &[Values], loop_phis: &mut Vec<(Id, usize)>) -> Values {
+        let predecessors = self.graph.blocks[block].predecessors.clone();
+        let forward = if is_loop { &predecessors[..1] } else { &predecessors[..] };
+        if let ([only], false) = (forward, is_loop) {
+            return ends[*only].clone();
+        }
+        let merged = (0..self.kinds.len()).map(|variable| {
+            let inputs: smallvec::SmallVec<[Id; 4]> =
+                forward.iter().map(|&from| ends[from][variable]).collect::<Option<_>>()?;
+            let first = *inputs.first()?;
+            if !is_loop && inputs.iter().all(|&input| input == first) {
+                return Some(first);
+            }
+            let phi = self.graph.append(block, Node::new(Operation::Phi, Some(self.kinds[variable]), &inputs));
+            loop_phis.extend(is_loop.then_some((phi, variable)));
+            Some(phi)
+        });
+        merged.collect()
+    }
+
+    fn pure(&mut self, block: BlockId, op: Op, inputs: &[Id]) -> Id {
+        let mut node = Node::new(Operation::Pure(op), Some(Kind::Int), inputs);
+        self.graph.fold(&mut node).unwrap_or_else(|| self.graph.append(block, node))
+    }
+
+    /// Puts a node back in its block, unless it makes or uses an object that goes.
+    fn step(&mut self, block: BlockId, id: Id, values: &mut Values) {
+        if let Some(variables) = self.objects.get(&id) {
+            return variables
+                .iter()
+                .for_each(|&(_, variable)| values[variable] = Some(self.graph.number(self.kinds[variable], 0)));
+        }
+        self.record_objects(id, values);
+        let node = &self.graph[id];
+        let variable =
+            part_used(node).and_then(|part| self.objects.get(&node.inputs[0])?.iter().find(|(own, _)| *own == part));
+        let Some(&(_, variable)) = variable else { return self.graph.blocks[block].nodes.push(id) };
+        let current = values[variable].expect("an object is made before it is used");
+        values[variable] = Some(match node.op {
+            Operation::Store(place) if place.basic_type().size() < BasicType::Int.size() => {
+                self.pure(block, Op::Convert(Kind::Int, place.basic_type()), &[node.inputs[1]])
+            }
+            Operation::Store(_) => node.inputs[1],
+            Operation::Effect(op) => {
+                let [zero, one] = [0, 1].map(|number| self.graph.number(Kind::Int, number));
+                if op == Op::MonitorExit {
+                    let guard = &mut self.graph[id];
+                    (guard.op, guard.inputs) = (
+                        Operation::Guard(Check::Holds(Test::new(Condition::Gt, Kind::Int))),
+                        [current, zero][..].into(),
+                    );
+                    self.graph.blocks[block].nodes.push(id);
+                }
+                self.pure(
+                    block,
+                    Op::Binary(if op == Op::MonitorExit { BinaryOp::Sub } else { BinaryOp::Add }, Kind::Int),
+                    &[current, one],
+                )
+            }
+            _ => {
+                self.graph.replace(id, current);
+                current
+            }
+        });
+    }
+
+    /// Gives a node the contents of the objects that its state names.
+    fn record_objects(&mut self, id: Id, values: &Values) {
+        let mut named: Vec<Id> = Vec::new();
+        self.graph.for_each_state_value(id, |value| {
+            named.extend((self.objects.contains_key(&value) && !named.contains(&value)).then_some(value))
+        });
+        for allocation in named {
+            let contents = self.objects[&allocation]
+                .iter()
+                .map(|&(part, variable)| (part, values[variable].expect("a named object exists")));
+            self.graph[id].virtuals.push(VirtualObject { allocation, fields: contents.collect() });
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The optimisations, in the order in which they run.
+
+mod cleanup;
+mod escape;
+mod hoisting;
+mod jumps;
+mod memory;
+mod numbering;
+mod ranges;
+
+use super::graph::{Graph, Operation};
+use super::shape::Shape;
+use crate::flags::flags;
+
+/// Each round frees the objects that only the last round's objects held.
+const ESCAPE_ROUNDS: usize = 3;
+
+pub fn optimize(graph: &mut Graph) {
+    let flags = flags();
+    let mut shape = simplify(graph);
+    for _ in 0..ESCAPE_ROUNDS {
+        if !(flags.do_escape_analysis && escape::replace_objects(graph, &shape)) {
+            break;
+        }
+        shape = simplify(graph);
+    }
+    if jumps::thread(graph, &shape) {
+        shape = simplify(graph);
+    }
+    for around in &shape.loops {
+        if flags.use_loop_predicate {
+            hoisting::hoist(graph, &shape, around);
+        }
+        ranges::optimize_counted_loop(graph, &shape, around);
+    }
+    for node in graph.nodes.iter_mut().filter(|node| node.op == Operation::Jump) {
+        (node.state, node.virtuals) = Default::default();
+    }
+    if shape.loops.is_empty() {
+        cleanup::remove_unused(graph)
+    } else {
+        shape = simplify(graph)
+    }
+    if flags.use_conditional_moves {
+        jumps::convert_to_selects(graph, &shape);
+    }
+}
+
+fn simplify(graph: &mut Graph) -> Shape {
+    let mut shape = Shape::of(graph);
+    cleanup::remove_needless_phis(graph);
+    if flags().use_value_numbering && numbering::number_values(graph, &shape) {
+        shape = Shape::of(graph);
+    }
+    cleanup::remove_needless_phis(graph);
+    cleanup::remove_unused(graph);
+    shape
+}

@@ -1,0 +1,178 @@
+//! Counted loops: those whose `int` counter steps by a constant toward a limit that doesn't change. A range check on the
+//! counter, plus something that doesn't change, becomes two checks before the loop, of its first and last values. An
+//! innermost one ends soon enough to need no poll.
+
+use super::hoisting::{may_guard_entry, move_to_entry};
+use crate::bytecode::{Op, Test};
+use crate::classfile::instruction::{BinaryOp, Condition};
+use crate::classfile::{BasicType, Kind};
+use crate::flags::flags;
+use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Node, Operation};
+use crate::jit::level2::shape::{Loop, Shape};
+use crate::method_area::Reason;
+
+/// A shorter loop spends more on the checks before it than it saves.
+const FEWEST_ITERATIONS: f32 = 6.0;
+
+struct Counter {
+    phi: Id,
+    step: i64,
+    limit: Id,
+    /// The counter's last value is at most, or going down at least, the limit plus this.
+    last_from_limit: i64,
+    /// From this block on, the counter is within the limit.
+    checked_from: BlockId,
+}
+
+fn find_counter(graph: &Graph, shape: &Shape, around: &Loop) -> Option<Counter> {
+    let back_edges = &graph.blocks[around.header].predecessors[1..];
+    around.blocks.iter().find_map(|&block| {
+        let branch = &graph[graph.last(block)];
+        let Operation::Branch(test @ Test { kind: Kind::Int, .. }) = branch.op else { return None };
+        let (test, checked_from) = match graph.blocks[block].successors[..] {
+            [stay, exit] if !shape.contains(around, exit) => (test, stay),
+            [exit, stay] if !shape.contains(around, exit) => (test.negated(), stay),
+            _ => return None,
+        };
+        let is_limit = |position: usize| shape.is_invariant(graph, around, branch.inputs[position]);
+        let (test, phi, limit) = if is_limit(1) {
+            (test, branch.inputs[0], branch.inputs[1])
+        } else {
+            (test.swapped(), branch.inputs[1], branch.inputs[0])
+        };
+        if graph[phi].op != Operation::Phi
+            || graph[phi].block != around.header
+            || !shape.is_invariant(graph, around, limit)
+        {
+            return None;
+        }
+        let (_, step) = graph.as_sum(graph[phi].inputs[1]);
+        let last_from_limit = match (test.condition, step.signum()) {
+            (Condition::Lt, 1) | (Condition::Gt, -1) => -step.signum(),
+            (Condition::Le, 1) | (Condition::Ge, -1) => 0,
+            _ => return None,
+        };
+        let is_steady = graph[phi].inputs[1..].iter().all(|&next| graph.as_sum(next) == (phi, step));
+        (is_steady && back_edges.iter().all(|&from| graph.dominates(checked_from, from))).then_some(Counter {
+            phi,
+            step,
+            limit,
+            last_from_limit,
+            checked_from,
+        })
+    })
+}
+
+/// Adds nodes before a loop. They work in `long`, so nothing overflows.
+struct Entry<'a> {
+    graph: &'a mut Graph,
+    around: &'a Loop,
+}
+
+impl Entry<'_> {
+    fn add(&mut self, op: Operation, kind: Option<Kind>, inputs: &[Id]) -> Id {
+        let mut node = Node::new(op, kind, inputs);
+        self.graph.fold(&mut node).unwrap_or_else(|| {
+            let id = self.graph.create(0, node);
+            move_to_entry(self.graph, self.around, id, Reason::Range);
+            id
+        })
+    }
+
+    fn widen(&mut self, value: Id) -> Id {
+        self.add(Operation::Pure(Op::Convert(Kind::Int, BasicType::Long)), Some(Kind::Long), &[value])
+    }
+
+    fn apply(&mut self, op: BinaryOp, left: Id, right: Id) -> Id {
+        self.add(Operation::Pure(Op::Binary(op, Kind::Long)), Some(Kind::Long), &[left, right])
+    }
+
+    /// `value + offset`, where `offset` is a number.
+    fn offset(&mut self, value: Id, offset: i64) -> Id {
+        let (value, offset) = (self.widen(value), self.graph.number(Kind::Long, offset));
+        self.apply(BinaryOp::Add, value, offset)
+    }
+
+    fn require(&mut self, left: Id, condition: Condition, right: Id) {
+        self.add(Operation::Guard(Check::Holds(Test::new(condition, Kind::Long))), None, &[left, right]);
+    }
+}
+
+/// An index as the counter, a constant, and perhaps a term that doesn't change.
+fn split_index(
+    graph: &Graph,
+    shape: &Shape,
+    around: &Loop,
+    phi: Id,
+    index: Id,
+) -> Option<(i64, Option<(BinaryOp, Id)>)> {
+    let (base, constant) = graph.as_sum(index);
+    let term = match (graph[base].op, &graph[base].inputs[..]) {
+        _ if base == phi => None,
+        (Operation::Pure(Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), _)), &[left, term]) if left == phi => {
+            Some((op, term))
+        }
+        (Operation::Pure(Op::Binary(BinaryOp::Add, _)), &[term, right]) if right == phi => Some((BinaryOp::Add, term)),
+        _ => return None,
+    };
+    term.is_none_or(|(_, term)| shape.is_invariant(graph, around, term)).then_some((constant, term))
+}
+
+pub fn optimize_counted_loop(graph: &mut Graph, shape: &Shape, around: &Loop) {
+    let Some(counter) = find_counter(graph, shape, around) else { return };
+    let (first, rises) = (graph[counter.phi].inputs[0], counter.step > 0);
+    let overshoot = counter.last_from_limit + counter.step;
+    let mut cannot_wrap =
+        overshoot == 0 || graph.number_of(counter.limit).is_some_and(|limit| i32::try_from(limit + overshoot).is_ok());
+    let frequency = |block: BlockId| graph.blocks[block].frequency;
+    let is_long = frequency(around.header) >= frequency(around.entry(graph)) * FEWEST_ITERATIONS;
+    let may_guard = is_long && may_guard_entry(graph, around, Reason::Range);
+    if !cannot_wrap && may_guard {
+        let mut entry = Entry { graph, around };
+        let (beyond, end) = (
+            entry.offset(counter.limit, overshoot),
+            entry.graph.number(Kind::Long, if rises { i32::MAX } else { i32::MIN }.into()),
+        );
+        entry.require(beyond, if rises { Condition::Le } else { Condition::Ge }, end);
+        cannot_wrap = true;
+    }
+    if !cannot_wrap {
+        return;
+    }
+    let mut needless: Vec<Id> =
+        around.nodes(graph).filter(|&id| graph[id].op == Operation::Poll && !around.has_inner_loop).collect();
+    let is_range_check = |id: &Id| {
+        graph[*id].op == Operation::Guard(Check::InBounds) && graph.dominates(counter.checked_from, graph[*id].block)
+    };
+    for check in
+        around.nodes(graph).filter(is_range_check).filter(|_| flags().range_check_elimination).collect::<Vec<Id>>()
+    {
+        let (index, length) = (graph[check].inputs[0], graph[check].inputs[1]);
+        let Some((constant, term)) = split_index(graph, shape, around, counter.phi, index) else { continue };
+        let ends = [(first, constant), (counter.limit, constant + counter.last_from_limit)];
+        let [(low, low_offset), (high, high_offset)] = if rises { ends } else { [ends[1], ends[0]] };
+        let is_low_safe = term.is_none()
+            && graph.number_of(low).or(graph.largest(low).map(|_| 0)).is_some_and(|least| least + low_offset >= 0);
+        let is_high_safe = term.is_none() && high == length && high_offset < 0;
+        let is_common = graph.blocks[graph[check].block].frequency * 4.0 >= graph.blocks[around.header].frequency;
+        if !(is_low_safe && is_high_safe || may_guard && is_common && shape.is_invariant(graph, around, length)) {
+            continue;
+        }
+        let mut entry = Entry { graph, around };
+        let zero = entry.graph.number(Kind::Int, 0);
+        let limits = [
+            (is_low_safe, low, low_offset, Condition::Ge, zero),
+            (is_high_safe, high, high_offset, Condition::Lt, length),
+        ];
+        for (_, end, offset, condition, bound) in limits.into_iter().filter(|&(is_safe, ..)| !is_safe) {
+            let (mut index, bound) = (entry.offset(end, offset), entry.widen(bound));
+            if let Some((op, term)) = term {
+                let term = entry.widen(term);
+                index = entry.apply(op, index, term);
+            }
+            entry.require(index, condition, bound);
+        }
+        needless.push(check);
+    }
+    around.blocks.iter().for_each(|&block| graph.blocks[block].nodes.retain(|id| !needless.contains(id)));
+}

@@ -1,0 +1,77 @@
+//! Where level 2 code keeps its values at a site: what the collector must update, and what deoptimisation must rebuild.
+
+use bromo_arch::{Reg, RegSet};
+
+use super::{Class, Field};
+use crate::bytecode::Slot;
+
+#[derive(Clone, Copy)]
+pub enum Location {
+    Register(Reg),
+    Slot(Slot),
+    /// A constant, or null.
+    Small(i32),
+    /// The address of a literal or a root.
+    Cell(u32),
+    /// One of the snapshot's objects.
+    Unallocated(u16),
+}
+
+/// An object that the code has done without.
+pub struct UnallocatedObject {
+    pub class: &'static Class,
+    /// `None` stands for the number of times that it is locked. The other fields are zero.
+    pub fields: Box<[(Option<&'static Field>, Location)]>,
+}
+
+#[derive(Default)]
+pub struct Snapshot {
+    pub reference_slots: Box<[Slot]>,
+    pub reference_registers: RegSet,
+    /// The inputs of the instruction, where the runtime may do it.
+    pub inputs: Box<[Location]>,
+    /// The class, where all that the runtime does is to make an instance of it.
+    pub allocates: Option<&'static Class>,
+    /// The live slots of each activation, innermost first. It is empty where the frame can't be deoptimised.
+    pub values: Box<[Location]>,
+    /// Whether the innermost activation's slots include its instruction's inputs.
+    pub has_inputs: bool,
+    pub objects: Box<[UnallocatedObject]>,
+}
+
+macro_rules! reasons {
+    ($($(#[doc = $doc:literal])* $reason:ident $name:literal)*) => {
+        /// Why level 2 code gives a frame back to the interpreter.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Reason {
+            $($(#[doc = $doc])* $reason),*
+        }
+
+        impl Reason {
+            pub const ALL: &[(Reason, &str)] = &[$((Reason::$reason, $name)),*];
+        }
+    };
+}
+
+reasons! {
+    Unreached "unreached branch"
+    Unlinked "unlinked instruction"
+    /// The receiver selects another method than those seen did.
+    Target "other target"
+    OneReceiver "second receiver class"
+    TwoReceivers "third receiver class"
+    Hoisted "hoisted check"
+    Range "range predicate"
+    /// The instruction is about to throw.
+    Throws "failed check"
+    /// An exception has a handler in the frame.
+    Catches "exception handler"
+    Stress "DeoptimizeALot"
+}
+
+impl Reason {
+    /// Whether it shows a guess to be wrong, so that the code must go.
+    pub fn is_wrong_guess(self) -> bool {
+        !matches!(self, Reason::Throws | Reason::Catches | Reason::Stress)
+    }
+}
