@@ -14,7 +14,7 @@ const SHORT_OPTIONS: &[(&str, &str)] = &[
     ("-Xint", "Only interpret."),
     ("-Xbatch", "Optimise on the thread that wants the code."),
     ("-Xcomp", "Compile each method at its first call."),
-    ("-Xshare:off", "Neither use nor build a boot image."),
+    ("-Xshare:off", "Use neither a boot image nor the program cache."),
     ("-Xverify:<classes>", "Verify `all` classes, `remote` ones (the default) or `none`, which is also `-noverify`."),
     ("-Xnoclassgc", "Switch off `ClassUnloading`."),
     ("-Xlog:<tags>[:<output>[:<decorators>]]", "Log `gc`, `gc*`, `class+load` or `class+unload` in JDK 17's format."),

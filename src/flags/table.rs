@@ -189,6 +189,8 @@ flag_table! {
         MaxJavaStackTraceDepth => max_java_stack_trace_depth: u32 = 1024;
         /// The number of processors that the program sees. Unset, it is those that the process may use.
         ActiveProcessorCount => active_processor_count: Option<u32> = None;
+        /// Keep the compiled classes of programs that are run as source files.
+        UseProgramCache => use_program_cache: bool = true;
         /// Skip unknown options instead of exiting.
         IgnoreUnrecognizedVMOptions => ignore_unrecognized_vm_options: bool = false;
     }

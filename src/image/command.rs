@@ -1,4 +1,4 @@
-//! `bromo cache`, which lists the boot images, and `bromo cache clear`, which removes them.
+//! `bromo cache`, which lists the boot images and programs, and `bromo cache clear`, which removes them.
 
 #![forbid(unsafe_code)]
 
@@ -31,15 +31,17 @@ fn megabytes(size: u64) -> String {
 }
 
 fn summary(entries: &[Entry]) -> String {
-    let (count, size) = (entries.len(), entries.iter().map(Entry::size).sum());
-    format!("{count} boot image{}, {}", if count == 1 { "" } else { "s" }, megabytes(size))
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let (images, size) =
+        (entries.iter().filter(|entry| entry.is_image()).count(), entries.iter().map(Entry::size).sum());
+    format!("{} and {}, {}", counted(images, "boot image"), counted(entries.len() - images, "program"), megabytes(size))
 }
 
 fn show() -> io::Result<()> {
     let (cache, mut output) = (cache_folder()?, io::stdout());
     let entries = Entry::all(&cache)?;
     writeln!(output, "{}: {}", cache.display(), summary(&entries))?;
-    for entry in entries {
+    for entry in entries.into_iter().filter(Entry::is_image) {
         let log = fs::read_to_string(entry.log()).unwrap_or_default();
         let state = match (open_sealed(&entry), log.lines().next()) {
             (Ok(_), _) => megabytes(entry.size()),

@@ -44,7 +44,7 @@ pub(super) fn may_execute(file: &File) -> bool {
 }
 
 pub(super) fn open_sealed(entry: &Entry) -> io::Result<File> {
-    let file = File::open(entry.image())?;
+    let file = File::open(entry.contents())?;
     let metadata = file.metadata()?;
     require(is_private(&metadata) && *fs::read_link(entry.seal())?.as_os_str() == *identity(&metadata))?;
     Ok(file)
@@ -95,7 +95,7 @@ pub(super) fn write(entry: &Entry, key: &Key, ends: [Address; 3]) -> io::Result<
         file.write_all(unsafe { std::slice::from_raw_parts(Address(start).pointer(), size) })?;
     }
     file.sync_all()?;
-    fs::rename(draft, entry.image())?;
+    fs::rename(draft, entry.contents())?;
     let seal = entry.scratch().join("seal");
     symlink(identity(&file.metadata()?), &seal)?;
     fs::rename(seal, entry.seal())

@@ -1,5 +1,5 @@
-//! The cache folder. It is used only if it is the user's own and nobody else may write to it. Each image has a folder in it,
-//! and the least recently used ones go when all together are too large.
+//! The cache folder. It is used only if it is the user's own and nobody else may write to it. Each image and program has a
+//! folder in it, and the least recently used ones go when all together are too large.
 
 #![deny(unsafe_code)]
 
@@ -12,8 +12,8 @@ use std::{env, io};
 use crate::memory::MB;
 
 const CAPACITY: u64 = 256 * MB as u64;
-/// What an entry counts for at least, so that failed ones are bounded in number too.
-const LEAST_WEIGHT: u64 = MB as u64;
+/// What an entry counts for at least, so that small ones are bounded in number too.
+const LEAST_WEIGHT: u64 = MB as u64 / 4;
 
 /// `$XDG_CACHE_HOME/bromo`, made now if it is missing.
 pub fn cache_folder() -> io::Result<PathBuf> {
@@ -42,7 +42,7 @@ pub(super) fn identity(metadata: &Metadata) -> String {
     format!("{}-{}-{}.{}", metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec())
 }
 
-/// The folder of one image.
+/// The folder of one image or program.
 #[derive(Clone)]
 pub(super) struct Entry {
     pub folder: PathBuf,
@@ -55,15 +55,22 @@ impl Entry {
 
     /// The most recently used come first.
     pub fn all(cache: &Path) -> io::Result<Vec<Entry>> {
-        let is_entry = |file: &fs::DirEntry| file.file_name().as_encoded_bytes().starts_with(b"boot-");
+        let is_entry = |file: &fs::DirEntry| {
+            ["boot-", "source-"].iter().any(|kind| file.file_name().as_encoded_bytes().starts_with(kind.as_bytes()))
+        };
         let files = fs::read_dir(cache)?.flatten().filter(is_entry);
         let mut entries: Vec<_> = files.map(|file| Entry::at(file.path())).collect();
         entries.sort_by_cached_key(|entry| std::cmp::Reverse(entry.last_use()));
         Ok(entries)
     }
 
-    pub fn image(&self) -> PathBuf {
-        self.folder.join("image")
+    pub fn is_image(&self) -> bool {
+        self.folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"boot-"))
+    }
+
+    /// The image, or the program's classes.
+    pub fn contents(&self) -> PathBuf {
+        self.folder.join(if self.is_image() { "image" } else { "classes" })
     }
 
     /// A symbolic link whose text is the [`identity`] of the image as it was written.
@@ -82,12 +89,12 @@ impl Entry {
     }
 
     pub fn size(&self) -> u64 {
-        fs::metadata(self.image()).map_or(0, |metadata| metadata.len())
+        fs::metadata(self.contents()).map_or(0, |metadata| metadata.len())
     }
 
     /// As exact as the file system's access times are, which is usually to a day.
     pub fn last_use(&self) -> Option<SystemTime> {
-        let used = fs::metadata(self.image()).and_then(|metadata| metadata.accessed());
+        let used = fs::metadata(self.contents()).and_then(|metadata| metadata.accessed());
         used.or_else(|_| fs::metadata(&self.folder)?.modified()).ok()
     }
 
@@ -124,7 +131,7 @@ mod tests {
             [("boot-a", 1), ("boot-b", 3), ("boot-c", 2), ("boot-new", 0), ("jdk-17", 0)].map(|(name, day)| {
                 let entry = Entry::at(cache.path().join(name));
                 make_private(&entry.folder).unwrap();
-                let image = File::create(entry.image()).unwrap();
+                let image = File::create(entry.contents()).unwrap();
                 image.set_len(CAPACITY / 3).unwrap();
                 image
                     .set_times(FileTimes::new().set_accessed(SystemTime::UNIX_EPOCH + Duration::from_hours(24 * day)))

@@ -9,14 +9,18 @@
 //!
 //! An image is the metaspace, the stubs and handlers, and the objects, each at its fixed address, and the statics that are
 //! declared with `kept!`. All other statics start afresh. Whatever goes wrong here, the run boots cold and says nothing.
+//!
+//! The program cache, in `compiled_source` and `source_launcher`, keeps the classes of programs that are run as source.
 
 mod build;
 mod command;
+mod compiled_source;
 mod file;
 mod folder;
 mod key;
 mod redo;
 mod snapshot;
+mod source_launcher;
 mod training;
 
 pub use build::{Recipe, Worker};
@@ -25,7 +29,9 @@ pub use file::Image;
 pub use folder::cache_folder;
 pub use key::Run;
 pub use redo::redo;
+pub use source_launcher::ProgramCache;
 
+use crate::flags::flags;
 use crate::memory::MapError;
 use crate::method_area::Arena;
 use folder::Entry;
@@ -35,7 +41,7 @@ use key::Key;
 pub enum Start {
     Cold,
     /// The kept statics are restored already.
-    Restore(Image),
+    Restore(Image, ProgramCache),
     /// This is not the user's process, but a copy that is to boot cold and work on the image.
     Work(Box<Worker>),
 }
@@ -45,7 +51,8 @@ pub enum Start {
 pub fn choose(run: &Run) -> Start {
     let Some((key, cache)) = Key::of(run).and_then(|key| Some((key, cache_folder().ok()?))) else { return Start::Cold };
     let entry = Entry::at(cache.join(&key.name));
-    let restore = || Image::restore(&entry, &key).map(Start::Restore).ok();
+    let programs = || ProgramCache { folder: cache.clone(), image_key: key.text.clone() };
+    let restore = || Some(Start::Restore(Image::restore(&entry, &key).ok()?, programs()));
     let build = || build::build(&entry, &key).ok()?.map(Start::Work).or_else(restore);
     restore().or_else(build).unwrap_or(Start::Cold)
 }
@@ -63,14 +70,19 @@ impl Start {
     /// Comes once the metaspace, the heap and the code cache are reserved, and before they are used.
     pub fn fill_areas(&self) -> Result<(), MapError> {
         match self {
-            Start::Restore(image) => image.map()?,
+            Start::Restore(image, _) => image.map()?,
             _ if self.builds_image() => Arena::gather_counters(),
             _ => {}
         }
         Ok(())
     }
 
-    pub fn into_worker(self) -> Option<Box<Worker>> {
-        if let Start::Work(worker) = self { Some(worker) } else { None }
+    /// What is needed once the VM is up. The image's file is closed.
+    pub fn into_rest(self) -> (Option<ProgramCache>, Option<Box<Worker>>) {
+        match self {
+            Start::Cold => (None, None),
+            Start::Restore(_, programs) => (flags().use_program_cache.then_some(programs), None),
+            Start::Work(worker) => (None, Some(worker)),
+        }
     }
 }

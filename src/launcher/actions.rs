@@ -2,9 +2,10 @@
 
 #![forbid(unsafe_code)]
 
-use super::{Action, Launch, Program, Stream};
+use super::{Action, Launch, LaunchMode, Program, Stream};
 use crate::flags::flags;
 use crate::heap::Handle;
+use crate::image::ProgramCache;
 use crate::jdk::release::{MainMethodReport, release};
 use crate::jdk::{platform_string, platform_strings};
 use crate::method_area::{Class, Method};
@@ -18,7 +19,7 @@ use crate::{call_static, class, field};
 const HELPER: &str = "sun/launcher/LauncherHelper";
 
 /// The helper reports a user's mistakes and exits by itself. An exception is left pending.
-pub(super) fn carry_out(thread: &mut Thread, launch: &Launch) -> Result<()> {
+pub(super) fn carry_out(thread: &mut Thread, launch: &Launch, cache: Option<ProgramCache>) -> Result<()> {
     if let Some(option) = &launch.show_settings {
         let option = platform_string(thread, option)?;
         let [initial, largest] =
@@ -40,7 +41,7 @@ pub(super) fn carry_out(thread: &mut Thread, launch: &Launch) -> Result<()> {
         call_static!(thread, "java/lang/VersionProps", "print", "(Z)V", stream == Stream::Error)?;
     }
     match &launch.action {
-        Action::Run(program) => run_main(thread, program),
+        Action::Run(program) => run_main(thread, program, cache),
         Action::Load(program) => load_main(thread, program).map(drop),
         Action::ListModules => call_static!(thread, HELPER, "listModules", "()V").map(drop),
         Action::DescribeModule(name) => {
@@ -80,8 +81,11 @@ fn find(thread: &mut Thread, class: &'static Class, name: &str, descriptor: &str
         .ok_or_else(|| throw(thread, "java/lang/NoSuchMethodError", name))
 }
 
-fn run_main(thread: &mut Thread, program: &Program) -> Result<()> {
+fn run_main(thread: &mut Thread, program: &Program, cache: Option<ProgramCache>) -> Result<()> {
     let class = load_main(thread, program)?;
+    if let (Some(cache), LaunchMode::Source, [file, ..]) = (cache, program.mode, &*program.arguments) {
+        cache.serve_source(thread, class, file.as_ref())?;
+    }
     let (is_static, takes_arguments) = kind_of_main(thread)?;
     initialize(thread, class)?;
     let main = find(thread, class, "main", if takes_arguments { "([Ljava/lang/String;)V" } else { "()V" })?;

@@ -64,9 +64,8 @@ fn run_main_thread(mut launch: Launch, start: Start) {
         report(&error.to_string());
         process::exit(1);
     }
-    // The program is not to inherit the image's open file.
-    let worker = start.into_worker();
-    let status = i32::from(thread.scope(|thread| actions::carry_out(thread, &launch)).is_err());
+    let (programs, worker) = start.into_rest();
+    let status = i32::from(thread.scope(|thread| actions::carry_out(thread, &launch, programs)).is_err());
     if let Some(worker) = worker {
         worker.finish(thread);
     }
@@ -97,7 +96,7 @@ fn start_vm(thread: &mut Thread, launch: &mut Launch, start: &Start) -> Result<(
         input_arguments: take(&mut launch.input_arguments),
     };
     let started = match start {
-        Start::Restore(_) => lifecycle::resume(thread, settings, image::redo).map(|()| true),
+        Start::Restore(..) => lifecycle::resume(thread, settings, image::redo).map(|()| true),
         Start::Cold | Start::Work(_) => lifecycle::start(thread, settings),
     };
     match started {

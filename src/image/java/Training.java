@@ -17,6 +17,7 @@ import java.util.stream.*;
 public class Training {
     public static void main(String[] arguments) throws Throwable {
         classPath();
+        otherModules();
         WarmUp.run();
         files();
         formats();
@@ -45,6 +46,17 @@ public class Training {
         }
         try (InputStream resource = Training.class.getResourceAsStream("WarmUp.class")) {
             use(resource.readAllBytes());
+        }
+    }
+
+    /** The built-in loaders read the classes of the JDK's other modules in Java. A JRE may lack these. */
+    private static void otherModules() throws IOException {
+        for (String name : List.of("java.sql.Date", "com.sun.tools.javac.Main")) {
+            try {
+                use(Class.forName(name).getMethods(), Path.of(name).toUri().toURL());
+            } catch (ClassNotFoundException notInThisJdk) {
+                continue;
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{tiering, traps, unwind};
 use crate::bytecode::{MethodSource, Op, Translator};
-use crate::classfile::Kind;
+use crate::classfile::{AccessFlags, Kind};
 use crate::interpreter;
 use crate::memory::Address;
 use crate::method_area::{ClassFlags, Method, MethodCode, SiteKind, code_cache};
@@ -91,7 +91,7 @@ pub(super) fn translate(method: &'static Method) -> &'static MethodCode {
         descriptor: method.descriptor(),
         access: method.access,
         pool: class.pool(),
-        code: method.attributes().code(),
+        code: method.attributes().code().filter(|_| !method.access.contains(AccessFlags::NATIVE)),
         trusted: class.flags.contains(ClassFlags::BOOT),
         supports: templates::is_supported,
     };

@@ -5,12 +5,14 @@ mod cache;
 mod dynamic;
 mod lookup;
 mod members;
+mod redirect;
 mod select;
 
 pub use access::nest_host;
 pub use dynamic::{call_site, constant, polymorphic};
 pub use lookup::{find_field, find_method, is_signature_polymorphic};
 pub use members::{Reference, field, method};
+pub use redirect::redirect;
 pub(super) use select::find_selected;
 pub use select::{select, throw_abstract_method};
 
