@@ -17,13 +17,13 @@ pub fn run_command(arguments: &[OsString]) -> ExitCode {
         [verb] if verb == "clear" => clear(),
         _ => Err(io::Error::other("use `bromo cache` to show the cache, or `bromo cache clear` to clear it")),
     };
-    outcome.map_or_else(
-        |error| {
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             let _ = writeln!(io::stderr(), "Error: {error}");
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+        _ => ExitCode::SUCCESS,
+    }
 }
 
 fn megabytes(size: u64) -> String {

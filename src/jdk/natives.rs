@@ -34,6 +34,7 @@ const TABLES: &[Table] = &[
     super::management::thread_info::natives,
     super::management::threads::natives,
     super::management::vm::natives,
+    super::misc::jimage::natives,
     super::misc::scoped_memory::natives,
     super::misc::signals::natives,
     super::misc::unsafe_access::natives,

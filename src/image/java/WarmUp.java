@@ -40,6 +40,7 @@ public record WarmUp(String text, int number, long big, double real, boolean fla
         Objects.hash(sample, sample.toString(), sample.equals(new WarmUp("text", 1, 2, 3.5, true, 'c', List.of())));
         sample.lambdas(sample.text, sample.number, sample.big, sample.real);
         concatenation(sample.text, sample, sample.number, sample.big, sample.real, sample.letter, sample.flag);
+        concatenationShapes(MethodType.methodType(String.class));
         collections();
         streams();
         strings();
@@ -92,6 +93,22 @@ public record WarmUp(String text, int number, long big, double real, boolean fla
         use(s + s + s, s + "a" + s + "b" + s, s + "a" + s + "b" + i, s + "a" + i + "b" + i, i + "a" + i + "b" + i);
         use("a" + s + "b" + s + "c" + s + "d", "a" + s + "b" + i + "c" + s, "a" + i + "b" + i + "c" + i + "d");
         use(s + "a" + s + "b" + s + "c" + s, s + "a" + i + "b" + l + "c" + d + "d" + c + "e" + b);
+    }
+
+    /** Call sites share the code that is generated for the basic types of their operands. This makes it for the short ones. */
+    private static void concatenationShapes(MethodType shape) throws StringConcatException {
+        int count = shape.parameterCount();
+        if (count > 0) {
+            String recipe = "a\1".repeat(count);
+            StringConcatFactory.makeConcatWithConstants(MethodHandles.lookup(), "concat", shape, recipe);
+            StringConcatFactory.makeConcatWithConstants(MethodHandles.lookup(), "concat", shape, recipe + "a");
+        }
+        boolean hasLong = shape.parameterList().contains(long.class);
+        for (Class<?> operand : List.of(String.class, int.class, long.class)) {
+            if (count < 3 || count == 3 && !(hasLong && operand == long.class)) {
+                concatenationShapes(shape.appendParameterTypes(operand));
+            }
+        }
     }
 
     private static void collections() {

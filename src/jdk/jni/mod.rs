@@ -21,5 +21,6 @@ mod table;
 
 pub(super) use downcall::widen;
 pub(super) use linking::find;
+pub(super) use objects::new_direct_buffer;
 pub(super) use references::Reference;
 pub(super) use strings::from_platform;

@@ -1,5 +1,6 @@
 //! The natives of the library's internal packages.
 
+pub(super) mod jimage;
 pub(super) mod scoped_memory;
 pub mod signals;
 pub(super) mod unsafe_access;

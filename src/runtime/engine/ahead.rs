@@ -1,17 +1,17 @@
 //! Doing the work of a method's first call ahead of time, as far as no program could tell.
 
 use super::{entry, link};
-use crate::bytecode::{CallKind, Op, Source};
+use crate::bytecode::{Op, Source};
 use crate::classfile::Constant;
 use crate::interpreter;
 use crate::method_area::{Arena, Class, ClassState, Linked, Method, MethodCode};
 use crate::thread::{Result, Thread};
 
-/// Translates a method of a linked class of the boot loader, and links those of `instructions` that need no Java code to
-/// run first: neither a class's initialiser nor a bootstrap method.
+/// Translates a method of a linked class of the boot loader, and links those of `instructions` that need no class to be
+/// initialised first.
 pub fn prepare(thread: &mut Thread, method: &'static Method, instructions: impl Iterator<Item = usize>) -> Result<()> {
     let code = method.code().unwrap_or_else(|| entry::translate(method));
-    for index in instructions.filter(|&index| code.linked(index).is_none() && !calls_library(code, index)) {
+    for index in instructions.filter(|&index| code.linked(index).is_none() && !is_dynamic_constant(code, index)) {
         let (linked, needed) = link::resolve(thread, code, index)?;
         if needed.is_none_or(|class| class.is_initialized()) {
             code.link(index, linked);
@@ -36,14 +36,9 @@ pub fn forget_initialization(class: &Class) {
     }
 }
 
-fn calls_library(code: &MethodCode, index: usize) -> bool {
+/// Its bootstrap method may be any code. Those of the library's call sites only build method handles.
+fn is_dynamic_constant(code: &MethodCode, index: usize) -> bool {
     let instruction = &code.view().instructions[index];
-    match instruction.op {
-        Op::Constant(Source::Pool) => {
-            let constant = code.method.class().pool().get(instruction.detail as u16);
-            !matches!(constant, Some(Constant::Class(_) | Constant::String(_)))
-        }
-        Op::Constant(Source::DynamicSite | Source::PolymorphicSite) | Op::Call(CallKind::Adapter, _) => true,
-        _ => false,
-    }
+    instruction.op == Op::Constant(Source::Pool)
+        && matches!(code.method.class().pool().get(instruction.detail as u16), Some(Constant::Dynamic(_)))
 }

@@ -73,6 +73,11 @@ pub fn dialect() -> Dialect {
     library().dialect
 }
 
+/// All of `lib/modules`.
+pub fn library_mapping() -> &'static [u8] {
+    library().mapping
+}
+
 /// The same bytes, if they lie in the image and so last for ever.
 pub fn in_library(bytes: &[u8]) -> Option<&'static [u8]> {
     let start = (bytes.as_ptr() as usize).checked_sub(CLASS_LIBRARY)?;

@@ -16,7 +16,7 @@ mod search_path;
 mod vtable;
 
 pub use arrays::{array_class, primitive_array_class, primitive_class};
-pub use boot::{BootPath, Dialect, boot_loader, in_library, start};
+pub use boot::{BootPath, Dialect, boot_loader, in_library, library_mapping, start};
 pub(super) use boot::{dialect, java_base};
 pub use define::{Definition, Hidden, define};
 pub(super) use loaders::keep_alive;
