@@ -10,6 +10,8 @@ pub struct Features {
     /// SSE 4.1.
     pub rounding: bool,
     pub fused_multiply_add: bool,
+    /// AVX2.
+    pub vectors: bool,
 }
 
 impl Features {
@@ -17,6 +19,7 @@ impl Features {
     pub fn get() -> Features {
         static FEATURES: LazyLock<Features> = LazyLock::new(|| Features {
             bit_manipulation: has!("popcnt") && has!("lzcnt") && has!("bmi1") && has!("bmi2"),
+            vectors: has!("avx2"),
             rounding: has!("sse4.1"),
             fused_multiply_add: has!("fma"),
         });

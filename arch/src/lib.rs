@@ -18,6 +18,7 @@ pub mod kept;
 mod moves;
 mod operand;
 mod parallel_move;
+mod vector;
 
 pub use assembler::{Assembler, Label, Relocation, RelocationKind, Skip, Target};
 pub use disassemble::disassemble;
@@ -26,3 +27,4 @@ pub use float::{FloatOp, Rounding};
 pub use integer::{Alu, Count, Shift};
 pub use operand::*;
 pub use parallel_move::Move;
+pub use vector::{VECTOR_BYTES, VectorOp};

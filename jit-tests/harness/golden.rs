@@ -52,7 +52,7 @@ pub fn check(case: &Case, builder: &Builder) -> Result<Completion, Failed> {
 fn normalise(listing: &str) -> String {
     let (title, body) = listing.split_once('\n').unwrap_or_default();
     // Sets a jump table's offset apart from the index that it is added to.
-    let body = body.replace("++0x", " + +0x");
+    let body = body.replace("+@0x", " + @0x");
     let lines: Vec<_> = body.lines().map(|line| line.trim_start().split_once(' ').unwrap_or_default()).collect();
     let words = lines.iter().flat_map(|(_, rest)| rest.split([' ', '[', ']']));
     let mentioned: BTreeSet<_> = words.filter_map(offset).collect();
@@ -90,7 +90,7 @@ fn normalise_note(note: &str) -> String {
 fn normalise_instruction(instruction: &str, note: &str) -> String {
     // Statics follow the fields of `java.lang.Class`, which depend on the JDK.
     if note.contains("Static(")
-        && let Some((start, rest)) = instruction.split_once("+0x")
+        && let Some((start, rest)) = instruction.split_once("@0x")
         && let Some((_, end)) = rest.split_once(']')
     {
         return format!("{start}+<static>]{end}");
@@ -100,7 +100,7 @@ fn normalise_instruction(instruction: &str, note: &str) -> String {
 }
 
 fn offset(word: &str) -> Option<u32> {
-    u32::from_str_radix(word.strip_prefix("+0x")?, 16).ok()
+    u32::from_str_radix(word.strip_prefix("@0x")?, 16).ok()
 }
 
 fn before<'a>(text: &'a str, marker: &str) -> &'a str {

@@ -86,7 +86,7 @@ pub(super) static GROUPS: &[Group] = &[
             UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAVX UseAdaptiveSizePolicy UseBiasedLocking
             UseCMSInitiatingOccupancyOnly UseCodeCacheFlushing UseCompactObjectHeaders UseCompressedClassPointers
             UseCompressedOops UseContainerSupport UseCountedLoopSafepoints UseGCOverheadLimit UseLargePages UseNUMA
-            UsePerfData UseStringDeduplication UseSuperWord UseTransparentHugePages ZGenerational
+            UsePerfData UseStringDeduplication UseTransparentHugePages ZGenerational
             -Xdebug -Xfuture -Xnoagent -Xrs -Xshare -client -server",
     },
 ];

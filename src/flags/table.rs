@@ -171,6 +171,10 @@ flag_table! {
         UseLoopPredicate => use_loop_predicate: bool = true;
         /// Check the range of a loop's counter once, before the loop.
         RangeCheckElimination => range_check_elimination: bool = true;
+        /// Do several iterations of simple loops at once, with AVX2.
+        UseSuperWord => use_super_word: bool = true;
+        /// Inline a method without a check for as long as nothing overrides it.
+        UseCHA => use_cha: bool = true;
         /// Replace branches that are hard to predict by conditional moves.
         UseConditionalMoves => use_conditional_moves: bool = true;
         /// Say which calls the optimiser inlined, and why not the others.

@@ -21,6 +21,8 @@ pub struct CompiledMethod {
     pub code: Range<u32>,
     /// The bytes of code before the out-of-line part.
     pub body_size: u32,
+    /// The methods that it takes to have no overrides.
+    pub assumed_final: Box<[&'static Method]>,
     /// What the sites of level 2 code refer to.
     pub snapshots: Box<[Snapshot]>,
     /// The bytes of a frame below its frame pointer.

@@ -1,7 +1,7 @@
 //! What a method gains at its first call: register code, what its instructions link to, and the interpreter's words, which
 //! also hold the profile.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU32};
 
 use super::{Arena, CallSite, Class, Field, Link, List, Method, Reason, Root, short_address};
@@ -11,6 +11,9 @@ use crate::bytecode::{
 use crate::classfile::Kind;
 use crate::classfile::instruction::InvokeKind;
 use crate::memory::Address;
+
+const OVERRIDDEN: u8 = 1;
+const ASSUMED_FINAL: u8 = 2;
 
 /// What the execution engine keeps in a method. It starts as `Execution::default()`.
 #[derive(Default)]
@@ -23,6 +26,8 @@ pub struct Execution {
     /// The address of the interpreter's first word.
     pub first_word: AtomicU32,
     pub code: Link<MethodCode>,
+    /// [`OVERRIDDEN`] and [`ASSUMED_FINAL`].
+    hierarchy: AtomicU8,
 }
 
 pub struct MethodCode {
@@ -280,6 +285,17 @@ impl MethodCode {
 }
 
 impl Method {
+    /// Whether nothing overrides the method yet. From now on, whatever does must say so to the compiled code.
+    pub fn assume_final(&self) -> bool {
+        self.execution.hierarchy.fetch_or(ASSUMED_FINAL, AcqRel) & OVERRIDDEN == 0
+    }
+
+    /// Returns whether this is news to some compiled code.
+    pub fn note_override(&self) -> bool {
+        let hierarchy = &self.execution.hierarchy;
+        hierarchy.load(Acquire) & OVERRIDDEN == 0 && hierarchy.fetch_or(OVERRIDDEN, AcqRel) & ASSUMED_FINAL != 0
+    }
+
     /// `None` before the first call.
     #[inline]
     pub fn code(&self) -> Option<&'static MethodCode> {

@@ -32,6 +32,8 @@ pub struct Snapshot {
     pub inputs: Box<[Location]>,
     /// The class, where all that the runtime does is to make an instance of it.
     pub allocates: Option<&'static Class>,
+    /// Whether it only throws its input, whatever the instruction.
+    pub throws: bool,
     /// The live slots of each activation, innermost first. It is empty where the frame can't be deoptimised.
     pub values: Box<[Location]>,
     /// Whether the innermost activation's slots include its instruction's inputs.
@@ -62,6 +64,8 @@ reasons! {
     TwoReceivers "third receiver class"
     Hoisted "hoisted check"
     Range "range predicate"
+    /// A class has overridden a method. No frame leaves for this, but the code is not entered again.
+    Overridden "new override"
     /// The instruction is about to throw.
     Throws "failed check"
     /// An exception has a handler in the frame.

@@ -20,11 +20,13 @@ mod monitors;
 pub mod registers;
 pub mod stubs;
 mod types;
+mod vectors;
 
 use bromo_arch::{Assembler, Features, Label, Reg, Size, Value};
 pub use control::ITERATION_BATCH;
 pub use linkage::{Linkage, Variant};
 use registers::RAX;
+pub use vectors::{VECTOR_REGISTERS, VectorLoop, VectorStep};
 
 use crate::bytecode::{Op, UnaryOp};
 use crate::classfile::Kind;

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::bytecode::{Effect, Op, Test};
 use crate::classfile::{AccessFlags, BasicType, Kind};
 use crate::method_area::{Class, Field, Linked, Method, Reason, Scope};
+use crate::templates::VectorLoop;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub u32);
@@ -49,6 +50,10 @@ pub enum Operation {
     Effect(Op),
     DirectCall(&'static Method),
     Poll,
+    /// The number of one of [`Graph::vector_loops`].
+    VectorLoop(usize),
+    /// An array's address plus some bytes, for the vector loop that follows.
+    Interior,
 
     Jump,
     /// Goes to the first successor if the test holds.
@@ -189,6 +194,9 @@ pub struct Graph {
     pub scopes: Vec<Scope>,
     /// Each key with the position of its successor.
     pub switches: Vec<Vec<(i32, usize)>>,
+    pub vector_loops: Vec<VectorLoop>,
+    /// The methods that calls take to have no overrides.
+    pub assumed_final: Vec<&'static Method>,
     /// Whether guards may rest on guesses.
     pub speculates: bool,
     /// Whether the first parameter is `this`.
@@ -262,6 +270,7 @@ impl Node {
         match self.op {
             Operation::Load(place) | Operation::Store(place) if place.is_volatile() => Clobber::Everything,
             Operation::Store(place) => Clobber::Place(place),
+            Operation::VectorLoop(_) => Clobber::Elements,
             Operation::Effect(Op::CallLeaf(leaf)) if leaf.effect() == Effect::Writes => Clobber::Elements,
             Operation::Effect(Op::CallLeaf(_) | Op::KnownHash | Op::Binary(..)) => Clobber::Nothing,
             Operation::Effect(_) if self.allocated_class().is_some() => Clobber::Nothing,

@@ -17,8 +17,13 @@ use crate::flags::flags;
 use crate::method_area::{Class, Loader, MethodCode};
 use crate::thread::Thread;
 
-/// Finds a class that a loader has already loaded.
-pub type FindClass = fn(&Loader, &[u8]) -> Option<&'static Class>;
+/// How the compiler finds classes, without loading any.
+#[derive(Clone, Copy)]
+pub struct Lookups {
+    pub loaded_class: fn(&Loader, &[u8]) -> Option<&'static Class>,
+    /// By the index in a class's pool.
+    pub resolved_class: fn(&Class, u16) -> Option<&'static Class>,
+}
 
 /// What to compile.
 #[derive(Clone, Copy)]
@@ -40,8 +45,8 @@ pub enum Refusal {
 }
 
 /// The caller keeps the method's class alive. Only building reads the heap, so the rest holds up no collection.
-pub fn compile(thread: &mut Thread, request: Request, find_class: FindClass) -> Result<Output, Refusal> {
-    let build::Built { mut graph, mut objects, inlining_log } = build::build(thread, request, find_class)?;
+pub fn compile(thread: &mut Thread, request: Request, lookups: Lookups) -> Result<Output, Refusal> {
+    let build::Built { mut graph, mut objects, inlining_log } = build::build(thread, request, lookups)?;
     thread.blocked(|| passes::optimize(&mut graph));
     let roots = objects.roots(thread, &graph, request.code.method.class().arena);
     let mut output = thread.blocked(|| backend::generate(&mut graph, &roots, request))?;

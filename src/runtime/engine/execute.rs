@@ -54,7 +54,10 @@ pub(super) fn execute(
             let lengths: Vec<i32> = inputs.iter().map(|length| length.primitive()).collect();
             objects::new_multi_array(thread, class, &lengths)?.into()
         }
-        (Op::MonitorEnter, _) => monitor::enter(thread, object()).into(),
+        (Op::MonitorEnter, _) => {
+            monitor::enter(thread, object());
+            Value::NULL
+        }
         (Op::MonitorExit, _) => {
             let exited = monitor::exit(thread, object().get(thread));
             exited

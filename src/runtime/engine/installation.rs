@@ -15,7 +15,7 @@ use super::{eviction, report, tiering};
 use crate::interpreter;
 use crate::jit::level1::Compiler;
 use crate::jit::level2::Output;
-use crate::method_area::{CompiledMethod, MethodCode, Poll, Reason, code_cache};
+use crate::method_area::{CompiledMethod, Method, MethodCode, Poll, Reason, code_cache};
 use crate::thread::{Thread, with_scratch};
 
 /// Held while a method's code changes hands, and never across a safepoint.
@@ -64,6 +64,11 @@ pub(super) fn install_optimized(thread: &mut Thread, mut output: Output, start: 
     report::compiled(compiled, start.elapsed(), &output.notes, &output.inlining_log);
     let (code, _publishing) = (compiled.scopes[0].code, PUBLISHING.lock());
     code.optimizations.fetch_add(1, Relaxed);
+    code.is_queued.store(false, Relaxed);
+    if compiled.is_obsolete.load(Relaxed) || !compiled.assumed_final.iter().all(|method| method.assume_final()) {
+        tiering::count_toward_level_2(code.method, true);
+        return compiled.is_obsolete.store(true, Release);
+    }
     if compiled.loop_header.is_some() {
         code_cache::LOOP_CODE.lock().insert((code.word_address(0), compiled.loop_header), compiled);
     } else {
@@ -73,7 +78,13 @@ pub(super) fn install_optimized(thread: &mut Thread, mut output: Output, start: 
     code.baseline()
         .into_iter()
         .for_each(|baseline| turn_away(baseline, |poll| poll.loop_header == compiled.loop_header));
-    code.is_queued.store(false, Relaxed);
+}
+
+/// Takes the code that calls a method without a check out of use, now that it has an override. Only receivers that were
+/// there when a frame began go unchecked, and none of those is of the new class, so running frames may go on.
+pub fn invalidate_callers_of(overridden: &'static Method) {
+    let callers = code_cache::methods().into_iter().filter(|compiled| compiled.assumed_final.contains(&overridden));
+    callers.for_each(|compiled| invalidate(compiled, Reason::Overridden));
 }
 
 /// Takes level 2 code that has guessed wrong out of use. The frames that run it go on, as its guards still protect them.

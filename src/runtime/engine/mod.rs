@@ -16,6 +16,7 @@ mod traps;
 mod unwind;
 
 pub use ahead::{forget_initialization, prepare};
+pub use installation::invalidate_callers_of;
 use smallvec::SmallVec;
 
 use crate::events::{self, Event};

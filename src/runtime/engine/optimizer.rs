@@ -8,10 +8,10 @@ use parking_lot::{Condvar, Mutex};
 
 use super::{installation, report};
 use crate::flags::flags;
-use crate::jit::level2::{self, Request};
+use crate::jit::level2::{self, Lookups, Request};
 use crate::memory::MB;
 use crate::method_area::Arena;
-use crate::runtime::loading;
+use crate::runtime::{loading, resolve};
 use crate::thread::Thread;
 
 /// The builder recurses once for each level of inlining.
@@ -56,7 +56,11 @@ fn optimize(thread: &mut Thread, request: Request) {
     thread.scope(|thread| {
         request.code.method.class().mirror.get(thread).map(|mirror| thread.handle(mirror));
         let start = Instant::now();
-        match level2::compile(thread, request, loading::find_loaded) {
+        match level2::compile(
+            thread,
+            request,
+            Lookups { loaded_class: loading::find_loaded, resolved_class: resolve::resolved_class },
+        ) {
             Ok(output) => installation::install_optimized(thread, output, start),
             Err(refusal) => {
                 report::refused(request.code, refusal);

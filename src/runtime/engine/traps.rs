@@ -118,6 +118,11 @@ extern "C" fn execute_instruction(mut thread: Thread, registers: &mut Registers)
             object.remember_all_fields();
             return Ok(Outcome::Done(object.address().0 as u64));
         }
+        if let Some(snapshot) = frame.snapshot().filter(|snapshot| snapshot.throws) {
+            let exception =
+                deoptimize::read(thread, &frame, registers, snapshot.inputs[0], Kind::Reference).reference();
+            return Err(thread.throw(exception.expect("a guard has checked it").get(thread)));
+        }
         let inputs = inputs(thread, registers, &frame, &activation);
         execute::execute(thread, code, index, &inputs)
     });

@@ -73,7 +73,11 @@ impl Plan {
     pub fn apply(&self, class: &Class) {
         inherit(class);
         for &(slot, index) in &self.filled {
-            class.vtable()[slot as usize].set(Some(&class.methods.get()[index as usize]));
+            let overridden = class.vtable()[slot as usize].swap(Some(&class.methods.get()[index as usize]));
+            overridden
+                .filter(|method| method.note_override())
+                .into_iter()
+                .for_each(crate::runtime::engine::invalidate_callers_of);
         }
     }
 }

@@ -17,8 +17,10 @@ use crate::classfile::Kind;
 use crate::jit::contents::Contents;
 use crate::jit::level2::Request;
 use crate::jit::level2::graph::{BlockId, Graph, Id, Operation};
+use crate::jit::level2::passes::vectors;
 use crate::jit::level2::shape::Shape;
 use crate::method_area::{Arena, Root, Snapshot, short_address};
+use crate::templates::VECTOR_REGISTERS;
 use crate::templates::registers::{
     ALLOCATABLE, KEPT_BY_C, RESULT, allocatable_for, incoming_argument, outgoing_argument, slot,
 };
@@ -277,7 +279,10 @@ impl Allocator<'_> {
     fn operation(&mut self, id: Id) -> Option<Reg> {
         let node = &self.graph[id];
         // An instruction that the runtime always does may have any number of inputs, and finds them by the snapshot.
-        let count = if node.inputs.len() > 4 { 0 } else { node.inputs.len() };
+        let count = if node.inputs.len() > vectors::MOST_INPUTS { 0 } else { node.inputs.len() };
+        if let Operation::VectorLoop(_) = node.op {
+            self.spill(VECTOR_REGISTERS);
+        }
         self.pinned = self.registers.holding(|value| node.inputs[..count].contains(&value));
         let inputs: SmallVec<[Value; 4]> =
             (0..count).map(|position| self.input(node.inputs[position], takes(self.graph, node, position))).collect();

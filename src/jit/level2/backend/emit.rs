@@ -75,6 +75,7 @@ pub fn emit(graph: &Graph, layout: &Layout, allocation: Allocation, request: Req
         loop_header: request.loop_header,
         body_size,
         frame_size,
+        assumed_final: graph.assumed_final[..].into(),
         scopes: graph.scopes[..].into(),
         sites: emitter.sites.into(),
         snapshots: allocation.snapshots.into(),
@@ -245,6 +246,10 @@ impl Emitter<'_> {
             Operation::Guard(Check::Stress) => {
                 templates.asm.add_to_memory(Size::Dword, self.stress_counter?, STRESS_STEP);
                 templates.slow_if(Cc::Below);
+            }
+            Operation::VectorLoop(number) => templates.vector_loop(&self.graph.vector_loops[number], result, inputs),
+            Operation::Interior => {
+                templates.asm.lea(Size::Qword, result, Mem::Indexed(first(), register(inputs[1]), Size::Byte, 0))
             }
             Operation::Poll => {
                 let slow = templates.slow();

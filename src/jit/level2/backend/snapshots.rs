@@ -3,6 +3,7 @@
 use bromo_arch::{Mem, Value};
 
 use super::allocation::Allocator;
+use crate::bytecode::Op;
 use crate::classfile::Kind;
 use crate::jit::level2::graph::{Id, Operation};
 use crate::method_area::{Location, Snapshot, UnallocatedObject};
@@ -29,6 +30,7 @@ impl Allocator<'_> {
             objects: objects.collect(),
             values: values.map(|&value| self.location(id, value)).collect(),
             allocates: node.allocated_class().filter(|class| !class.is_array()),
+            throws: node.op == Operation::Effect(Op::Throw),
             has_inputs: graph.states[state].has_inputs,
             inputs: node.inputs.iter().filter(|_| with_inputs).map(|&value| self.location(id, value)).collect(),
             ..Snapshot::default()

@@ -6,7 +6,8 @@ use super::flow::Edge;
 use super::{Activation, Builder, Result};
 use crate::bytecode::{CallKind, Op, Test};
 use crate::classfile::instruction::{Condition, InvokeKind};
-use crate::classfile::{BasicType, Kind};
+use crate::classfile::{AccessFlags, BasicType, Kind};
+use crate::flags::flags;
 use crate::jit::level2::graph::{Check, Id, Node, Operation, Property, Type};
 use crate::method_area::{Class, Dispatch, Linked, Method, Reason, short_address};
 use crate::templates::Templates;
@@ -43,13 +44,34 @@ impl Builder<'_> {
         let target = named.and_then(|named| match named.dispatch() {
             _ if !is_dispatched => Some(named),
             Dispatch::Direct => Some(named),
-            _ => self.type_of(inputs[0]).filter(|ty| ty.is_exact).and_then(|ty| ty.class.selected(named)),
+            _ => self.only_target(inputs[0], named),
         });
         match (target, linked) {
             (Some(target), _) => self.call_known(at, target, arguments),
             (None, Linked::Method(named)) => self.call_by_profile(at, named, inputs),
             (None, _) => Ok(Some(self.effect(at, op, Some(linked), inputs))),
         }
+    }
+
+    /// The method that every possible receiver selects, if there is one. The class hierarchy counts only for a receiver
+    /// that exists before the compiled code starts, which no class loaded later can be the class of.
+    fn only_target(&mut self, receiver: Id, named: &'static Method) -> Option<&'static Method> {
+        let ty = self
+            .type_of(receiver)
+            .filter(|ty| ty.class.is_subtype_of(named.class()))
+            .unwrap_or(Type::below(named.class()));
+        let target = ty.class.selected(named)?;
+        if ty.is_exact || target.access.contains(AccessFlags::FINAL) {
+            return Some(target);
+        }
+        let preexists = flags().use_cha
+            && matches!(self.graph[receiver].op, Operation::Parameter(_))
+            && named.vtable_offset().is_some();
+        let is_final = preexists
+            && self.graph.speculates
+            && !target.access.contains(AccessFlags::ABSTRACT)
+            && target.assume_final();
+        is_final.then_some(target).inspect(|&target| self.graph.assumed_final.push(target))
     }
 
     /// The slow half of an inlined native method: a real call of it, made as its caller.

@@ -22,14 +22,22 @@ const FEWEST_TO_PRUNE: u32 = 20;
 /// A block that has yet to be given its jump, with the values that it carries.
 pub(super) type Edge = (BlockId, Vec<Id>);
 
+/// The ways out of an inlined method.
 #[derive(Default)]
-struct Flow {
+pub(super) struct Exits {
+    /// Each carries the result, if there is one.
+    pub returns: Vec<Edge>,
+    /// Each with its exception, which a caller has a handler around.
+    pub throws: Vec<(BlockId, Id)>,
+}
+
+#[derive(Default)]
+pub(super) struct Flow {
     /// The edges that wait for each block.
-    pending: BTreeMap<usize, Vec<Edge>>,
+    pub pending: BTreeMap<usize, Vec<Edge>>,
     /// The latest reading of each loop header.
     headers: BTreeMap<usize, Edge>,
-    /// Each carries the result, if there is one.
-    returns: Vec<Edge>,
+    pub exits: Exits,
 }
 
 /// One past the last block of a loop, with those of the loops that start within it.
@@ -43,7 +51,7 @@ fn loop_end(at: &Activation, header: usize) -> usize {
 
 impl Builder<'_> {
     /// Reads all that can be reached from block `first`, which the current block leads to. Returns an inlined method's exits.
-    pub(super) fn read_blocks(&mut self, at: &mut Activation, first: usize) -> Result<Vec<Edge>> {
+    pub(super) fn read_blocks(&mut self, at: &mut Activation, first: usize) -> Result<Exits> {
         let mut flow = Flow::default();
         flow.pending.insert(first, vec![(self.block, at.values.clone())]);
         let mut from = first;
@@ -52,10 +60,12 @@ impl Builder<'_> {
             let mut behind = flow.pending.range(..from).rev().map(|(&header, _)| header);
             let again = behind.next().filter(|&header| ahead.is_none_or(|ahead| ahead >= loop_end(at, header)));
             let Some((number, edges)) = again.or(ahead).and_then(|number| flow.pending.remove_entry(&number)) else {
-                return Ok(flow.returns);
+                return Ok(flow.exits);
             };
             let live = at.liveness.at_block(number).slots;
-            at.values = self.merge(edges, live.iter().map(usize::from));
+            let caught =
+                at.code.instructions.get(at.code.blocks[number].start as usize).filter(|first| first.op == Op::Catch);
+            at.values = self.merge(edges, live.iter().chain(caught.map(|catch| catch.result)).map(usize::from));
             if at.code.blocks[number].is_loop_header() {
                 self.begin_loop(at, number);
                 flow.headers.insert(number, (self.block, at.values.clone()));
@@ -171,8 +181,13 @@ impl Builder<'_> {
                     self.leave(at, flow, ty, &inputs);
                     return Ok(());
                 }
-                _ if !self.instruction(at, inputs)? => return Ok(()),
-                _ => {}
+                _ => {
+                    let goes_on = self.instruction(at, inputs)?;
+                    self.dispatch_exceptions(at, flow, number);
+                    if !goes_on {
+                        return Ok(());
+                    }
+                }
             }
         }
         self.go_to(at, flow, number + 1, false)
@@ -181,7 +196,7 @@ impl Builder<'_> {
     fn leave(&mut self, at: &Activation, flow: &mut Flow, ty: BasicType, inputs: &[Id]) {
         let narrowed: Vec<Id> = inputs.iter().map(|&value| self.narrowed(ty, value)).collect();
         if at.caller.is_some() {
-            flow.returns.push((self.block, narrowed));
+            flow.exits.returns.push((self.block, narrowed));
         } else {
             self.add(Node::new(Operation::Return(ty.kind().map_or(ty, Kind::basic_type)), None, &narrowed));
         }

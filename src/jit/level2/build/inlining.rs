@@ -57,7 +57,8 @@ impl Builder<'_> {
         let count = inner.code.parameters.len();
         inner.values[..count].copy_from_slice(&arguments[..count]);
         let exits = self.read_blocks(&mut inner, 0)?;
-        Ok(self.join_exits(exits, at.code.instructions[at.index].op.result().is_some()))
+        exits.throws.into_iter().for_each(|(block, exception)| at.note_throw(block, exception));
+        Ok(self.join_exits(exits.returns, at.code.instructions[at.index].op.result().is_some()))
     }
 
     /// The code to inline, or why not.

@@ -52,6 +52,12 @@ impl Builder<'_> {
         let kind = op.result().unwrap_or(Kind::Int);
         match (op, linked) {
             (Op::Move(_), _) => inputs[0],
+            (Op::Catch, _) => at.values[usize::from(at.code.instructions[at.index].result)],
+            (Op::Throw, _) => {
+                self.guard_non_zero(at, Kind::Reference, inputs[0]);
+                at.note_throw(self.block, inputs[0]);
+                inputs[0]
+            }
             (Op::Literal(kind), _) => self.graph.number(kind, at.code.literal(&at.code.instructions[at.index]) as i64),
             (_, Linked::Root(root)) => self.object_in(root),
             (_, Linked::Site(site)) => self.object_in(&site.appendix),

@@ -1,6 +1,7 @@
 //! Building the graph, by abstract interpretation of register code: each slot holds a node.
 
 mod calls;
+mod exceptions;
 mod flow;
 mod inlining;
 mod instructions;
@@ -11,7 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::graph::{BlockId, Check, Graph, Id, Node, Operation, Property, State, Type};
-use super::{FindClass, Refusal, Request};
+use super::{Lookups, Refusal, Request};
 use crate::bytecode::{self, Liveness, Operand, RegisterCode, Test};
 use crate::classfile::instruction::Condition;
 use crate::classfile::{FieldType, Kind, MethodDescriptor};
@@ -34,7 +35,7 @@ pub struct Built {
 
 struct Builder<'a> {
     thread: &'a mut Thread,
-    find_class: FindClass,
+    lookups: Lookups,
     graph: Graph,
     objects: Objects,
     /// Where nodes go.
@@ -62,16 +63,17 @@ struct Activation {
     /// The current instruction, and its state once there is one.
     index: usize,
     state_before: Option<usize>,
+    thrown: Vec<exceptions::Thrown>,
 }
 
-pub fn build(thread: &mut Thread, request: Request, find_class: FindClass) -> Result<Built> {
+pub fn build(thread: &mut Thread, request: Request, lookups: Lookups) -> Result<Built> {
     let Request { code, loop_header } = request;
     if inlining::has_frame_that_is_read(code.method) {
         return Err(Refusal::FrameIsRead);
     }
     let speculates = code.optimizations.load(std::sync::atomic::Ordering::Relaxed) <= MOST_SPECULATIVE_COMPILATIONS;
     let (graph, objects, types, inlining_log) = Default::default();
-    let mut builder = Builder { thread, find_class, graph, objects, block: 0, types, inlined: 0, inlining_log };
+    let mut builder = Builder { thread, lookups, graph, objects, block: 0, types, inlined: 0, inlining_log };
     builder.graph.new_block(1.0);
     builder.graph.speculates = speculates;
     builder.graph.has_receiver = loop_header.is_none() && !code.method.is_static();
@@ -103,6 +105,7 @@ impl Builder<'_> {
             values: vec![Id::default(); code.slot_count],
             index: 0,
             state_before: None,
+            thrown: Vec::new(),
         }
     }
 
@@ -137,7 +140,7 @@ impl Builder<'_> {
     /// What a descriptor in `user` promises. Lambda forms declare only `Object`, and the library's own are sound.
     fn declared_type(&self, user: &Class, declared: FieldType) -> Option<Type> {
         let name = declared.class_name()?;
-        Self::verified_type((self.find_class)(user.loader(), name)?)
+        Self::verified_type((self.lookups.loaded_class)(user.loader(), name)?)
     }
 
     /// Adds a node to the current block, unless it folds.

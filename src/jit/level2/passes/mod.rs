@@ -7,6 +7,7 @@ mod jumps;
 mod memory;
 mod numbering;
 mod ranges;
+pub mod vectors;
 
 use super::graph::{Graph, Operation};
 use super::shape::Shape;

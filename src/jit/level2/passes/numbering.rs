@@ -10,7 +10,10 @@ use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Inputs, Node, Operati
 use crate::jit::level2::shape::Shape;
 
 #[derive(Default)]
-struct Known(FxHashMap<(Operation, Inputs), SmallVec<[(BlockId, Id); 1]>>);
+struct Known(FxHashMap<(Operation, Inputs), Occurrences>);
+
+/// Each node with the block from which it is available.
+type Occurrences = SmallVec<[(BlockId, Id); 1]>;
 
 impl Known {
     fn find(&self, graph: &Graph, block: BlockId, op: Operation, inputs: &Inputs) -> Option<Id> {

@@ -2,6 +2,8 @@
 //! counter, plus something that doesn't change, becomes two checks before the loop, of its first and last values. An
 //! innermost one ends soon enough to need no poll.
 
+use bromo_arch::Features;
+
 use super::hoisting::{may_guard_entry, move_to_entry};
 use crate::bytecode::{Op, Test};
 use crate::classfile::instruction::{BinaryOp, Condition};
@@ -14,14 +16,14 @@ use crate::method_area::Reason;
 /// A shorter loop spends more on the checks before it than it saves.
 const FEWEST_ITERATIONS: f32 = 6.0;
 
-struct Counter {
-    phi: Id,
-    step: i64,
-    limit: Id,
+pub struct Counter {
+    pub phi: Id,
+    pub step: i64,
+    pub limit: Id,
     /// The counter's last value is at most, or going down at least, the limit plus this.
-    last_from_limit: i64,
+    pub last_from_limit: i64,
     /// From this block on, the counter is within the limit.
-    checked_from: BlockId,
+    pub checked_from: BlockId,
 }
 
 fn find_counter(graph: &Graph, shape: &Shape, around: &Loop) -> Option<Counter> {
@@ -64,13 +66,13 @@ fn find_counter(graph: &Graph, shape: &Shape, around: &Loop) -> Option<Counter> 
 }
 
 /// Adds nodes before a loop. They work in `long`, so nothing overflows.
-struct Entry<'a> {
-    graph: &'a mut Graph,
-    around: &'a Loop,
+pub struct Entry<'a> {
+    pub graph: &'a mut Graph,
+    pub around: &'a Loop,
 }
 
 impl Entry<'_> {
-    fn add(&mut self, op: Operation, kind: Option<Kind>, inputs: &[Id]) -> Id {
+    pub fn add(&mut self, op: Operation, kind: Option<Kind>, inputs: &[Id]) -> Id {
         let mut node = Node::new(op, kind, inputs);
         self.graph.fold(&mut node).unwrap_or_else(|| {
             let id = self.graph.create(0, node);
@@ -83,14 +85,23 @@ impl Entry<'_> {
         self.add(Operation::Pure(Op::Convert(Kind::Int, BasicType::Long)), Some(Kind::Long), &[value])
     }
 
-    fn apply(&mut self, op: BinaryOp, left: Id, right: Id) -> Id {
+    pub fn apply(&mut self, op: BinaryOp, left: Id, right: Id) -> Id {
         self.add(Operation::Pure(Op::Binary(op, Kind::Long)), Some(Kind::Long), &[left, right])
     }
 
     /// `value + offset`, where `offset` is a number.
-    fn offset(&mut self, value: Id, offset: i64) -> Id {
+    pub fn offset(&mut self, value: Id, offset: i64) -> Id {
         let (value, offset) = (self.widen(value), self.graph.number(Kind::Long, offset));
         self.apply(BinaryOp::Add, value, offset)
+    }
+
+    /// What an index is when the counter is `counter`.
+    pub fn index_at(&mut self, counter: Id, (constant, term): Index) -> Id {
+        let sum = self.offset(counter, constant);
+        term.map_or(sum, |(op, term)| {
+            let term = self.widen(term);
+            self.apply(op, sum, term)
+        })
     }
 
     fn require(&mut self, left: Id, condition: Condition, right: Id) {
@@ -98,14 +109,10 @@ impl Entry<'_> {
     }
 }
 
-/// An index as the counter, a constant, and perhaps a term that doesn't change.
-fn split_index(
-    graph: &Graph,
-    shape: &Shape,
-    around: &Loop,
-    phi: Id,
-    index: Id,
-) -> Option<(i64, Option<(BinaryOp, Id)>)> {
+/// What an index adds to the counter: a constant, and perhaps a term that doesn't change.
+pub type Index = (i64, Option<(BinaryOp, Id)>);
+
+pub fn split_index(graph: &Graph, shape: &Shape, around: &Loop, phi: Id, index: Id) -> Option<Index> {
     let (base, constant) = graph.as_sum(index);
     let term = match (graph[base].op, &graph[base].inputs[..]) {
         _ if base == phi => None,
@@ -165,14 +172,13 @@ pub fn optimize_counted_loop(graph: &mut Graph, shape: &Shape, around: &Loop) {
             (is_high_safe, high, high_offset, Condition::Lt, length),
         ];
         for (_, end, offset, condition, bound) in limits.into_iter().filter(|&(is_safe, ..)| !is_safe) {
-            let (mut index, bound) = (entry.offset(end, offset), entry.widen(bound));
-            if let Some((op, term)) = term {
-                let term = entry.widen(term);
-                index = entry.apply(op, index, term);
-            }
+            let (index, bound) = (entry.index_at(end, (offset, term)), entry.widen(bound));
             entry.require(index, condition, bound);
         }
         needless.push(check);
     }
     around.blocks.iter().for_each(|&block| graph.blocks[block].nodes.retain(|id| !needless.contains(id)));
+    if flags().use_super_word && Features::get().vectors {
+        super::vectors::vectorize(graph, shape, around, &counter);
+    }
 }

@@ -1,0 +1,90 @@
+//! 256-bit vectors, in the XMM registers' wider halves. All of it needs [`Features::vectors`](crate::Features::vectors).
+
+use dynasmrt::DynasmApi;
+
+use crate::{Assembler, Mem, Reg, Size};
+
+pub const VECTOR_BYTES: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorOp {
+    Add,
+    Sub,
+    Mul,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+    /// The shifts take a distance for each lane.
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+    FloatAdd,
+    FloatSub,
+    FloatMul,
+    FloatDiv,
+}
+
+impl VectorOp {
+    /// Whether AVX2 has it for lanes of this size.
+    pub fn exists_for(self, lane: Size) -> bool {
+        use VectorOp::*;
+        match self {
+            Add | Sub | And | Or | Xor => true,
+            Mul | Min | Max | ShiftRight => lane == Size::Dword,
+            _ => matches!(lane, Size::Dword | Size::Qword),
+        }
+    }
+}
+
+impl Assembler {
+    pub fn load_vector(&mut self, destination: Reg, mem: Mem) {
+        let asm = self;
+        with_memory!(asm, mem, [vmovdqu Ry(destination.code()),] []);
+    }
+
+    pub fn store_vector(&mut self, mem: Mem, source: Reg) {
+        let asm = self;
+        with_memory!(asm, mem, [vmovdqu] [, Ry(source.code())]);
+    }
+
+    /// Fills every lane from a general register.
+    pub fn broadcast(&mut self, lane: Size, destination: Reg, source: Reg) {
+        let (asm, to) = (self, destination.code());
+        x64!(asm; vmovq Rx(to), Rq(source.code()));
+        match lane {
+            Size::Byte => x64!(asm; vpbroadcastb Ry(to), Rx(to)),
+            Size::Word => x64!(asm; vpbroadcastw Ry(to), Rx(to)),
+            Size::Dword => x64!(asm; vpbroadcastd Ry(to), Rx(to)),
+            Size::Qword => x64!(asm; vpbroadcastq Ry(to), Rx(to)),
+        }
+    }
+
+    /// `destination = left op right`, lane by lane.
+    pub fn vector(&mut self, op: VectorOp, lane: Size, destination: Reg, left: Reg, right: Reg) {
+        let (asm, to, left, right) = (self, destination.code(), left.code(), right.code());
+        macro_rules! by_operation {
+            ($($op:ident $lane:pat => $mnemonic:ident,)*) => {
+                match (op, lane) {
+                    $((VectorOp::$op, $lane) => x64!(asm; $mnemonic Ry(to), Ry(left), Ry(right)),)*
+                }
+            };
+        }
+        by_operation! {
+            Add Size::Byte => vpaddb, Add Size::Word => vpaddw, Add Size::Dword => vpaddd, Add _ => vpaddq,
+            Sub Size::Byte => vpsubb, Sub Size::Word => vpsubw, Sub Size::Dword => vpsubd, Sub _ => vpsubq,
+            Mul _ => vpmulld, And _ => vpand, Or _ => vpor, Xor _ => vpxor, Min _ => vpminsd, Max _ => vpmaxsd,
+            ShiftLeft Size::Dword => vpsllvd, ShiftLeft _ => vpsllvq, ShiftRight _ => vpsravd,
+            ShiftRightUnsigned Size::Dword => vpsrlvd, ShiftRightUnsigned _ => vpsrlvq,
+            FloatAdd Size::Dword => vaddps, FloatAdd _ => vaddpd, FloatSub Size::Dword => vsubps, FloatSub _ => vsubpd,
+            FloatMul Size::Dword => vmulps, FloatMul _ => vmulpd, FloatDiv Size::Dword => vdivps, FloatDiv _ => vdivpd,
+        }
+    }
+
+    /// Ends a stretch of vector code, or the scalar SSE instructions after it would be slow.
+    pub fn end_vectors(&mut self) {
+        let asm = self;
+        x64!(asm; vzeroupper);
+    }
+}
