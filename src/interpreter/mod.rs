@@ -22,7 +22,7 @@ use shape::{Shape, Stage};
 use crate::bytecode::Slot;
 use crate::method_area::MethodCode;
 use crate::templates::registers::METHOD;
-use crate::templates::stubs::{PROGRAM_COUNTER, Registers};
+use crate::templates::stubs::{self, PROGRAM_COUNTER, Registers};
 
 /// The address at which calls enter the method.
 pub fn entry(code: &MethodCode) -> u32 {
@@ -41,6 +41,12 @@ pub fn resume(registers: &mut Registers, read_slot: impl Fn(Slot) -> u64, code: 
     }
     registers[PROGRAM_COUNTER] = code.word_address(index).into();
     registers.resume_at = code.words[code.word_starts[index] as usize].load(Relaxed).into();
+}
+
+/// Makes a trap resume at an instruction's slow path.
+pub fn resume_in_runtime(registers: &mut Registers, code: &MethodCode, index: usize) {
+    registers[PROGRAM_COUNTER] = code.word_address(index).into();
+    registers.resume_at = stubs::get().interpreter_execute.into();
 }
 
 /// Makes a trap resume in the call at `index`, with the method that the runtime selected.

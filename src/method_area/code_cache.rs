@@ -123,7 +123,7 @@ pub fn install(asm: &mut Assembler, method: CompiledMethod) -> Result<&'static C
     if room > size {
         space.free.insert(start + size, room - size);
     }
-    method.code = start..place(asm, start);
+    method.settle_at(start..place(asm, start));
     let compiled: &'static CompiledMethod = Box::leak(method);
     cache
         .owners_of(&compiled.code)

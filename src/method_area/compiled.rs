@@ -9,6 +9,8 @@ use bromo_arch::{Reg, Relocation};
 use super::{Method, MethodCode, Reason, Snapshot};
 use crate::bytecode::Slot;
 
+const SITE_STRIDE: u32 = 64;
+
 #[derive(Default)]
 pub struct CompiledMethod {
     pub id: u32,
@@ -31,6 +33,8 @@ pub struct CompiledMethod {
     pub scopes: Box<[Scope]>,
     /// By ascending offset.
     pub sites: Box<[Site]>,
+    /// For each [`SITE_STRIDE`] bytes of code, how many sites come before them.
+    pub site_index: Box<[u32]>,
     /// What [`Residents`] refer to.
     pub residents: Box<[(Reg, Slot)]>,
     /// The loop headers and exception handlers, by ascending instruction.
@@ -114,9 +118,25 @@ impl CompiledMethod {
         self.scopes[0].code.method
     }
 
+    /// Puts the method at its place in the code cache.
+    pub(super) fn settle_at(&mut self, code: Range<u32>) {
+        let mut before = 0;
+        let mut count_before = |offset: u32| {
+            before += self.sites[before..].iter().take_while(|site| site.offset < offset).count();
+            before as u32
+        };
+        self.site_index = (0..(code.end - code.start).div_ceil(SITE_STRIDE))
+            .map(|stride| count_before(stride * SITE_STRIDE))
+            .collect();
+        self.code = code;
+    }
+
     /// The site that covers the byte at `address`.
+    #[inline]
     pub fn site_at(&self, address: u32) -> Option<&Site> {
-        self.sites[..self.sites.partition_point(|site| site.offset <= address - self.code.start)].last()
+        let offset = address - self.code.start;
+        let before = *self.site_index.get((offset / SITE_STRIDE) as usize)? as usize;
+        self.sites[..before + self.sites[before..].iter().take_while(|site| site.offset <= offset).count()].last()
     }
 
     pub fn residents_of(&self, Residents(run): Residents) -> &[(Reg, Slot)] {

@@ -2,7 +2,7 @@
 //! also hold the profile.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU16, AtomicU32};
 
 use super::{Arena, CallSite, Class, Field, Link, List, Method, Reason, Root, short_address};
 use crate::bytecode::{
@@ -49,7 +49,7 @@ pub struct MethodCode {
     liveness: Link<List<u64>>,
     held_references: Link<List<u64>>,
     /// For each instruction, a bit for each [`Reason`] for which a guess about it has failed.
-    failures: List<AtomicU8>,
+    failures: List<AtomicU16>,
     /// Loop iterations at the present tier, counted in batches.
     pub iterations: AtomicU32,
     /// The address of the level 1 code, or zero.
@@ -150,7 +150,7 @@ impl MethodCode {
             word_starts: copy(arena, word_starts),
             liveness: Link::null(),
             held_references: Link::null(),
-            failures: arena.list(code.instructions.iter().map(|_| AtomicU8::new(0))),
+            failures: arena.list(code.instructions.iter().map(|_| AtomicU16::new(0))),
             iterations: AtomicU32::new(0),
             baseline: AtomicU32::new(0),
             optimizations: AtomicU32::new(0),

@@ -128,6 +128,8 @@ pub(super) fn deoptimize(
                 words.truncate(position(pointer - baseline.frame_size as usize) + 1);
                 registers.resume_at = (baseline.code.start + entrance.offset).into();
             }
+            // The interpreter would only come to the same fault.
+            None if reason == Reason::Throws => interpreter::resume_in_runtime(registers, code, *index),
             None => interpreter::resume(registers, |slot| words[slot_position(slot)], code, handler.unwrap_or(*index)),
         }
     }

@@ -8,8 +8,8 @@ use crate::method_area::{Class, HandlePath, Link, Linked, MethodCode};
 use crate::runtime::{initialization, known, loading, method_handles, objects, resolve};
 use crate::thread::{Result, Thread};
 
-/// While a class is being initialised, only its initialiser's instructions stay linked to it: other threads may run the
-/// rest, and must wait.
+/// While a class is being initialised, only its own static methods stay linked to it. Another thread that would run one
+/// must first wait for the initialisation, whereas it may well run any other method.
 pub(super) fn link(thread: &mut Thread, code: &'static MethodCode, index: usize) -> Result<Linked> {
     if let Some(linked) = code.linked(index) {
         return Ok(linked);
@@ -17,8 +17,8 @@ pub(super) fn link(thread: &mut Thread, code: &'static MethodCode, index: usize)
     let (linked, needed) = resolve(thread, code, index)?;
     if let Some(class) = needed.filter(|class| !class.is_initialized()) {
         initialization::initialize(thread, class)?;
-        let is_own_initializer = code.method.class() == class && code.method.name() == b"<clinit>";
-        if !class.is_initialized() && !is_own_initializer {
+        let is_behind_the_check = code.method.class() == class && code.method.is_static();
+        if !class.is_initialized() && !is_behind_the_check {
             return Ok(linked);
         }
     }

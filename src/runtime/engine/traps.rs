@@ -92,7 +92,12 @@ fn inputs(thread: &Thread, registers: &Registers, frame: &Frame, activation: &Ac
 }
 
 fn fail_guard(thread: &mut Thread, registers: &mut Registers, frame: &Frame, activation: Activation, reason: Reason) {
-    if let (FrameKind::Compiled(compiled, _), true) = (frame.kind, reason.is_wrong_guess()) {
+    // A null check that has failed once is compiled again as a test, which is far cheaper to fail than a fault.
+    let was_fault =
+        |compiled: &CompiledMethod| frame.return_address.0 <= (compiled.code.start + compiled.body_size) as usize;
+    if let FrameKind::Compiled(compiled, _) = frame.kind
+        && (reason.is_wrong_guess() || was_fault(compiled))
+    {
         activation.code.note_failure(activation.index, reason);
         installation::invalidate(compiled, reason);
     }

@@ -73,13 +73,16 @@ fn find_handler(
 
 fn resume(registers: &mut Registers, frame: &Frame, handler: Option<Activation>) {
     registers[RBP] = frame.pointer.0 as u64;
-    match (handler, frame.kind) {
-        (None, _) => registers.resume_at = frame.return_address.0 as u64,
-        (Some(handler), FrameKind::Compiled(compiled, _)) => {
-            let entrance = compiled.entrance_at(handler.index).expect("every handler is compiled");
+    let Some(Activation { code, index, .. }) = handler else {
+        return registers.resume_at = frame.return_address.0 as u64;
+    };
+    // An interpreted frame goes on in compiled code if there is any by now.
+    match if let FrameKind::Compiled(own, _) = frame.kind { Some(own) } else { code.baseline() } {
+        Some(compiled) => {
+            let entrance = compiled.entrance_at(index).expect("level 1 compiles every handler");
             traps::resume_compiled(registers, frame, compiled, entrance);
         }
-        (Some(Activation { code, index, .. }), _) => {
+        None => {
             registers[RSP] = registers[RBP] - u64::from(code.method.execution.frame_size.load(Relaxed));
             interpreter::resume(registers, |slot| frame.bits(slot), code, index);
         }

@@ -192,10 +192,11 @@ impl Allocator<'_> {
         }
     }
 
-    /// The register of a phi that the value flows into, directly or through other phis.
+    /// The register of a phi that the value flows into, directly or through other phis. A loop's is settled, and so comes first.
     pub fn hint(&self, value: Id) -> Option<Reg> {
-        let phis = std::iter::successors(Some(value), |&phi| self.liveness.flows_into[phi.index()]);
-        phis.take(4).find_map(|phi| self.phi_registers[phi.index()])
+        let phis = std::iter::successors(Some(value), |&phi| self.liveness.flows_into[phi.index()]).take(4);
+        let of_loops = phis.clone().filter(|&phi| self.shape.loop_headed_by(self.graph[phi].block).is_some());
+        of_loops.chain(phis).find_map(|phi| self.phi_registers[phi.index()])
     }
 
     /// A register for a value: an empty one, one of `dying`, or one that is emptied for it.

@@ -64,11 +64,24 @@ impl Allocator<'_> {
     fn plan_merge(&self, from: BlockId) -> Contents<Id> {
         let mut registers = self.inherited(from);
         let mut homeless = Vec::new();
+        // What the other ways would mostly have to load is left to be loaded when it is needed.
+        let ways = &self.graph.blocks[self.block].predecessors;
+        let share_without = |value: Id| -> f32 {
+            let lacking = ways.iter().filter(|&&way| self.at_end[way].search(value).is_none());
+            lacking.map(|&way| self.graph.blocks[way].frequency).sum::<f32>() / self.graph.blocks[self.block].frequency
+        };
+        registers.release(registers.holding(|value| ways.len() > 1 && share_without(value) > 0.5));
         let is_free = |registers: &Contents<Id>, phi: Id, reg: &Reg| {
             allocatable_for(self.kind_of(phi)).minus(registers.occupied).contains(*reg)
         };
         for (input, phi) in phi_inputs(self.graph, from) {
-            match self.at_end[from].search(input).filter(|reg| is_free(&registers, phi, reg)) {
+            match self
+                .hint(phi)
+                .filter(|_| ways.len() > 2)
+                .into_iter()
+                .chain(self.at_end[from].search(input))
+                .find(|reg| is_free(&registers, phi, reg))
+            {
                 Some(reg) => registers.assign(reg, phi, true),
                 None => homeless.push(phi),
             }
