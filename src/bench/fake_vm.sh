@@ -1,3 +1,4 @@
 #!/bin/sh
 # Stands in for the VM in the tests of `bromo bench`.
-eval "$2"
+for code; do :; done
+eval "$code"

@@ -1,71 +1,81 @@
-//! `bromo bench`: times a program in the interpreter and with the JIT, as whole processes.
+//! `bromo bench`: times programs as whole processes, in each of Bromo's modes and on other VMs.
 //!
-//! The modes take turns, so that a machine that speeds up or slows down affects them alike. Every run, warm-up
-//! included, must succeed and print what the first one printed; otherwise there are no timings.
+//! ```text
+//! options ─► benchmarks and columns ─► program ─► rounds ─► report ─► tables, exports, baseline
+//! ```
 
+mod baseline;
+mod benchmark;
+mod column;
+mod export;
 mod input;
+mod options;
 mod process;
-mod table;
+mod program;
+mod report;
+mod rounds;
+mod statistics;
+mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
-use std::path::Path;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{ExitCode, ExitStatus};
 
 use clap::Parser;
 
 use crate::launcher::{self, Stream};
+use baseline::Baseline;
 use input::Input;
-use process::{Difference, Measurement, Run};
-
-/// Times a Java program in the interpreter and with the JIT, and checks that both print the same.
-///
-/// Standard input, unless it is a terminal, is replayed to every run.
-#[derive(Parser)]
-#[command(name = "bromo bench", no_binary_name = true, arg_required_else_help = true)]
-#[command(after_help = "Example: bromo bench --runs 10 -cp classes Main 1000")]
-struct Options {
-    /// Timed runs of each mode
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
-    runs: u32,
-    /// Untimed runs of each mode, before the timed ones
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    warmup: u32,
-    /// Don't compare the output, for a program that prints times or random numbers
-    #[arg(long)]
-    ignore_output: bool,
-    /// What you would pass to java
-    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
-    java_arguments: Vec<OsString>,
-}
-
-/// The name and the option of each mode. Speed-ups are relative to the first.
-const MODES: [(&str, &str); 2] = [("interpreter", "-Xint"), ("JIT", "-Xmixed")];
+use options::Options;
+use process::Difference;
+use program::Programs;
+use report::Report;
 
 #[derive(Debug, thiserror::Error)]
 enum BenchError {
-    #[error("bench chooses between the interpreter and the JIT itself: leave out {0}")]
+    #[error("bench chooses the execution mode itself: leave out {0}, or use --modes")]
     ChoosesMode(String),
+    #[error("--vs takes a command, with its quotes closed, but got {0:?}")]
+    BadCommand(String),
+    #[error("the parameter {0} is never used: write {{{0}}} where its value belongs")]
+    UnusedParameter(String),
+    #[error("there is no .java file with a main method in {0}")]
+    EmptyFolder(PathBuf),
+    #[error("{0} has no main method")]
+    NoMain(PathBuf),
+    #[error("{path} does not compile.\n{errors}")]
+    DoesNotCompile { path: PathBuf, errors: String },
     #[error("{run} failed ({status}), so nothing is timed.\n{errors}")]
     Failed { run: String, status: ExitStatus, errors: String },
     #[error(
         "{run} printed something else than the first run, so nothing is timed. Line {}:\n  first: {}\n  now:   {}\n\
-         If the program's output varies by design, add --ignore-output.",
+         If the program's output varies by design, add --ignore-lines TEXT or --ignore-output.",
         .difference.line, .difference.ours, .difference.theirs
     )]
     Disagreed { run: String, difference: Difference },
-    #[error("cannot run the program: {0}")]
+    #[error("the baseline has none of these benchmarks and columns")]
+    NothingToCompare,
+    #[error("cannot {action} {path}: {cause}")]
+    File { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error("cannot keep a run's input and output in temporary files: {0}")]
     Io(#[from] io::Error),
+}
+
+/// For `map_err`: names the file that an error is about.
+fn cannot<E: Into<io::Error>>(action: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(E) -> BenchError {
+    move |cause| BenchError::File { action, path: path.into(), cause: cause.into() }
 }
 
 /// Runs the subcommand with the arguments that follow its name.
 pub fn run(arguments: &[OsString]) -> ExitCode {
     let options = Options::parse_from(arguments);
-    match bench(&options) {
-        Ok(table) => {
-            Stream::Output.print_line(table);
-            ExitCode::SUCCESS
-        }
+    let vm = std::env::current_exe().map_err(cannot("find", "Bromo's executable"));
+    match vm.and_then(|vm| bench(&vm, &options)) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
         Err(error) => {
             Stream::Error.print_line(format!("Error: {error}").trim_end());
             ExitCode::FAILURE
@@ -73,99 +83,44 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
     }
 }
 
-fn bench(options: &Options) -> Result<String, BenchError> {
+/// Returns whether everything was timed and nothing regressed. One benchmark's failure doesn't stop the others.
+fn bench(vm: &Path, options: &Options) -> Result<bool, BenchError> {
     if let Some(option) = launcher::mode_option(&options.java_arguments) {
         return Err(BenchError::ChoosesMode(option));
     }
-    let Options { runs, warmup, .. } = options;
-    Stream::Error.print_line(format!("Running each mode in turn: {warmup} to warm up, {runs} timed."));
-    let input = if io::stdin().is_terminal() { Input::new(io::empty()) } else { Input::new(io::stdin()) };
-    Ok(table::render(&measure(&std::env::current_exe()?, options, &input)?))
-}
+    let columns = column::all(vm, options)?;
+    let benchmarks = benchmark::all(options)?;
+    let baseline = options.baseline.as_deref().map(Baseline::read).transpose()?;
+    export::check_paths(options)?;
+    let input = Input::open(options.input.as_deref())?;
+    let mut programs = Programs::new(vm, &options.javac)?;
 
-/// The name and the timed runs of each mode.
-fn measure(vm: &Path, options: &Options, input: &Input) -> Result<Vec<(&'static str, Vec<Measurement>)>, BenchError> {
-    let mut results: Vec<_> = MODES.iter().map(|&(name, _)| (name, Vec::new())).collect();
-    let mut first: Option<Run> = None;
-    for round in 0..options.warmup.saturating_add(options.runs) {
-        for ((name, mode), (_, measurements)) in MODES.iter().zip(&mut results) {
-            let run = Run::of(Command::new(vm).arg(mode).args(&options.java_arguments), input)?;
-            let label = format!("Run {} with the {name}", round + 1);
-            if !run.status.success() {
-                return Err(BenchError::Failed { run: label, status: run.status, errors: run.last_words()? });
-            }
-            if let Some(first) = first.as_ref().filter(|_| !options.ignore_output)
-                && let Some(difference) = first.first_difference(&run)?
-            {
-                return Err(BenchError::Disagreed { run: label, difference });
-            }
-            if round >= options.warmup {
-                measurements.push(run.measurement);
-            }
-            first.get_or_insert(run);
+    let mut reports = Vec::new();
+    for (index, benchmark) in benchmarks.iter().enumerate() {
+        let progress = rounds::progress_bar(format!("[{}/{}] {}", index + 1, benchmarks.len(), benchmark.name));
+        let measured = programs
+            .java_arguments(benchmark)
+            .and_then(|arguments| rounds::measure(&columns, &arguments, options, &input, &progress));
+        progress.finish_and_clear();
+        let report = Report::new(benchmark, &columns, measured);
+        if !report.timings.is_empty() {
+            Stream::Output.print_line(tables::details(&report).to_terminal());
         }
+        for problem in &report.problems {
+            Stream::Error.print_line(format!("Error in {}: {problem}", report.name).trim_end());
+        }
+        reports.push(report);
     }
-    Ok(results)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use super::*;
-
-    /// This script stands in for the VM. It runs its second argument as shell code, with the mode in `$1`.
-    const FAKE_VM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/bench/fake_vm.sh");
-
-    fn bench(options: &str, program: &str, input: impl io::Read + Send + 'static) -> Result<Vec<usize>, String> {
-        let options = Options::parse_from(options.split_whitespace().chain([program]));
-        let results = measure(FAKE_VM.as_ref(), &options, &Input::new(input)).map_err(|error| error.to_string())?;
-        Ok(results.iter().map(|(_, measurements)| measurements.len()).collect())
+    if reports.len() > 1 {
+        Stream::Output.print_line(tables::summary(&columns, &reports).to_terminal());
     }
+    export::write_all(options, &columns, &reports)?;
 
-    #[test]
-    fn everything_from_the_first_java_argument_on_goes_to_java() {
-        let options = Options::parse_from(["--runs", "3", "-cp", "a", "Main", "--runs", "--help"]);
-        assert_eq!((options.runs, options.warmup), (3, 1));
-        assert_eq!(options.java_arguments, ["-cp", "a", "Main", "--runs", "--help"]);
-        assert!(Options::try_parse_from(["--runs", "0", "Main"]).is_err());
+    let mut is_well = reports.iter().all(|report| report.problems.is_empty());
+    if let Some(baseline) = baseline {
+        let (table, regressions) = baseline.compare(&reports, options.threshold)?;
+        Stream::Output.print_line(table.to_terminal());
+        is_well &= regressions == 0;
     }
-
-    #[test]
-    fn modes_take_turns_and_each_run_gets_the_input() {
-        let log = tempfile::NamedTempFile::new().unwrap();
-        let program = format!("echo $1 $(cat) >> '{}'", log.path().display());
-        assert_eq!(bench("--runs 2 --warmup 1", &program, &b"data"[..]), Ok(vec![2, 2]));
-        assert_eq!(fs::read_to_string(&log).unwrap(), "-Xint data\n-Xmixed data\n".repeat(3));
-    }
-
-    #[test]
-    fn input_that_never_ends_holds_nothing_up() {
-        let (silent, _open) = io::pipe().unwrap();
-        assert_eq!(bench("--runs 1", "true", silent), Ok(vec![1, 1]));
-        assert_eq!(bench("--runs 1", "head -c 200000", io::repeat(b'y')), Ok(vec![1, 1]));
-    }
-
-    #[test]
-    fn a_failed_run_is_reported_with_its_last_words() {
-        let message = bench("--ignore-output", "[ $1 = -Xint ] || { echo broken >&2; exit 3; }", io::empty());
-        assert_eq!(message.unwrap_err(), "Run 1 with the JIT failed (exit status: 3), so nothing is timed.\nbroken\n");
-        assert!(bench("", "kill -KILL $$", io::empty()).unwrap_err().contains("SIGKILL"));
-    }
-
-    #[test]
-    fn differing_output_is_reported_unless_expected() {
-        let message = bench("", "echo same; echo $1", io::empty()).unwrap_err();
-        assert!(message.contains("Line 2:\n  first: \"-Xint\\n\"\n  now:   \"-Xmixed\\n\"\n"), "{message}");
-        let message = bench("", "[ $1 = -Xint ] || echo more", io::empty()).unwrap_err();
-        assert!(message.contains("Line 1:\n  first: the end of the output\n"), "{message}");
-        assert_eq!(bench("--ignore-output --runs 1", "echo $1", io::empty()), Ok(vec![1, 1]));
-    }
-
-    #[test]
-    fn a_mode_among_the_java_options_is_refused() {
-        let mode_option = |line: &str| launcher::mode_option(&line.split(' ').map(OsString::from).collect::<Vec<_>>());
-        assert_eq!(mode_option("-ea -Xcomp Main").as_deref(), Some("-Xcomp"));
-        assert_eq!(mode_option("-XX:TieredStopAtLevel=1 Main -Xint"), None);
-    }
+    Ok(is_well)
 }

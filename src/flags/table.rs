@@ -207,6 +207,8 @@ flag_table! {
         PrintAssembly => print_assembly: bool = false;
         /// Print the compiler's time and speed at exit.
         CITime => ci_time: bool = false;
+        /// For `bromo bench`: sample the run, and write where its CPU time went to this file.
+        CPUBreakdownFile => cpu_breakdown_file: Option<String> = None;
         /// Print each collection by generation, and the heap at exit, in JDK 8's format.
         PrintGCDetails => print_gc_details: bool = false;
         /// Print the ages of the survivors at each minor collection.

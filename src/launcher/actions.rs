@@ -9,6 +9,7 @@ use crate::image::ProgramCache;
 use crate::jdk::release::{MainMethodReport, release};
 use crate::jdk::{platform_string, platform_strings};
 use crate::method_area::{Class, Method};
+use crate::observe::sampler;
 use crate::runtime::call::{Value, call};
 use crate::runtime::exceptions::throw;
 use crate::runtime::initialization::initialize;
@@ -87,6 +88,7 @@ fn run_main(thread: &mut Thread, program: &Program, cache: Option<ProgramCache>)
         cache.serve_source(thread, class, file.as_ref())?;
     }
     let (is_static, takes_arguments) = kind_of_main(thread)?;
+    sampler::start();
     initialize(thread, class)?;
     let main = find(thread, class, "main", if takes_arguments { "([Ljava/lang/String;)V" } else { "()V" })?;
     let arguments: Option<Handle> =

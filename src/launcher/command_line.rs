@@ -41,9 +41,9 @@ pub(super) struct CommandLine {
     pub show_settings: Option<OsString>,
     pub show_version: Option<Stream>,
     /// Set by `-jar`, `-m` and `--source`.
-    mode: Option<LaunchMode>,
+    pub mode: Option<LaunchMode>,
     /// What to run, followed by its arguments.
-    operands: Vec<OsString>,
+    pub operands: Vec<OsString>,
 }
 
 /// The options that decide what a command does, which the environment must not change behind the user's back.

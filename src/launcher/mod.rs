@@ -61,9 +61,27 @@ pub fn print_home(arguments: &[OsString]) -> ExitCode {
 pub fn mode_option(arguments: &[OsString]) -> Option<String> {
     let line = CommandLine::parse(Vec::new(), arguments.to_vec()).ok()?;
     let options = line.options.into_iter().chain(Environment::JAVA_OPTIONS.pick_up().ok()?);
-    let chooses_mode =
-        |option: &String| matches!(&**option, "-Xint" | "-Xmixed" | "-Xcomp" | "-XX:TieredStopAtLevel=0");
+    let chooses_mode = |option: &String| {
+        matches!(&**option, "-Xint" | "-Xmixed" | "-Xcomp") || option.starts_with("-XX:TieredStopAtLevel=")
+    };
     options.filter_map(|option| option.into_string().ok()).find(chooses_mode)
+}
+
+/// The name of what to run, among `java` arguments.
+#[derive(Clone)]
+pub struct Operand {
+    pub index: usize,
+    /// From the options before it, or else from the environment.
+    pub class_path: Option<OsString>,
+}
+
+/// `None` if an option such as `-jar` says what kind of name it is, or if it comes from an `@file`.
+pub fn plain_operand(arguments: &[OsString]) -> Option<Operand> {
+    let line = CommandLine::parse(Vec::new(), arguments.to_vec()).ok()?;
+    let is_plain = line.mode.is_none() && !line.operands.is_empty() && arguments.ends_with(&line.operands);
+    let option = line.options.iter().rev().find_map(|option| text::strip_prefix(option, "-Djava.class.path="));
+    let class_path = option.map(OsString::from).or_else(|| Some(class_path::expand(&std::env::var_os("CLASSPATH")?)));
+    is_plain.then(|| Operand { index: arguments.len() - line.operands.len(), class_path })
 }
 
 fn report(error: LaunchError) -> ExitCode {

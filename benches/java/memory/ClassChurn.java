@@ -1,4 +1,5 @@
 // Loads, runs until compiled and drops the given number of classes, and prints resident memory along the way.
+// bench: skip
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.IntUnaryOperator;

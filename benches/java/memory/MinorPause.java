@@ -1,4 +1,5 @@
 // Measures the pause of a minor collection with 512 KB of survivors, beside the given megabytes of old data.
+// bench: skip
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 

@@ -94,7 +94,7 @@ fn a_variable_that_is_a_number_on_some_path_is_no_reference() {
     let forward = "iload_1 ifeq +5 iconst_1 istore_0 new S pop return";
     let around_a_loop = "new S pop iconst_1 istore_0 goto -6";
     for code in [forward, around_a_loop] {
-        assert_eq!(maps(Sample { code, ..SAMPLE }), [[]; 2], "{code}");
+        assert_eq!(maps(Sample { code, ..SAMPLE }), [[0_u16; 0]; 2], "{code}");
     }
 }
 

@@ -44,7 +44,7 @@ pub(super) fn internal_name(thread: &Thread, name: Handle) -> Vec<u8> {
 
 fn for_name(thread: &mut Thread, name: Handle, initializes: bool, loader: Option<Handle>) -> Result<&'static Class> {
     const NOT_FOUND: &str = "java/lang/ClassNotFoundException";
-    if strings::units(name.get(thread)).any(|unit| unit == b'/'.into()) {
+    if strings::units(name.get(thread)).any(|unit| unit == u16::from(b'/')) {
         let name = strings::to_string(name.get(thread));
         return Err(throw(thread, NOT_FOUND, name));
     }
