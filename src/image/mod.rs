@@ -71,7 +71,7 @@ impl Start {
     pub fn fill_areas(&self) -> Result<(), MapError> {
         match self {
             Start::Restore(image, _) => image.map()?,
-            _ if self.builds_image() => Arena::gather_counters(),
+            _ if self.builds_image() => Arena::gather(),
             _ => {}
         }
         Ok(())

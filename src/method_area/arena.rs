@@ -15,8 +15,17 @@ const LARGEST_REGULAR_CHUNK: usize = 64 * KB;
 
 bromo_arch::kept! { static ARENAS: Link<Arena> = Link::null(); }
 
-/// Set in the builder of a boot image.
-static OF_ALL_COUNTERS: Link<Arena> = Link::null();
+/// One for each [`Usage`], in the builder of a boot image.
+static GATHERED: [Link<Arena>; 2] = [const { Link::null() }; 2];
+
+/// Kinds of data that a boot image keeps apart from the rest, so that a run touches few of its pages.
+#[derive(Clone, Copy)]
+pub enum Usage {
+    /// Methods and interpreter words, which change whenever they run.
+    Written,
+    /// Constant pools and register code, which the interpreter does not read.
+    Rare,
+}
 
 pub struct Arena {
     space: Mutex<Space>,
@@ -93,15 +102,18 @@ impl Arena {
         arena
     }
 
-    /// From now on, whatever holds counters is allocated in one arena. A process copies each page of a boot image that it
-    /// writes to, so those pages should be few.
-    pub fn gather_counters() {
-        OF_ALL_COUNTERS.set(Some(Arena::new(true)));
+    /// From now on, the data of each [`Usage`] is allocated in one arena, whichever class it belongs to.
+    pub fn gather() {
+        GATHERED.iter().for_each(|arena| arena.set(Some(Arena::new(true))));
     }
 
-    /// Where this arena's methods and interpreter words go, which change whenever they run.
-    pub fn for_counters(&self) -> &Arena {
-        OF_ALL_COUNTERS.get().unwrap_or(self)
+    pub fn are_gathered() -> bool {
+        GATHERED[0].get().is_some()
+    }
+
+    /// Where this arena's data of such a kind goes.
+    pub fn for_usage(&self, usage: Usage) -> &Arena {
+        GATHERED[usage as usize].get().unwrap_or(self)
     }
 
     pub fn all() -> impl Iterator<Item = &'static Arena> {

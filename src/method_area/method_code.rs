@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU16, AtomicU32};
 
-use super::{Arena, CallSite, Class, Field, Link, List, Method, Reason, Root, short_address};
+use super::{Arena, CallSite, Class, Field, Link, List, Method, Reason, Root, Usage, short_address};
 use crate::bytecode::{
     Block, CallKind, Handler, HeldReferences, Instruction, Liveness, Op, Operand, RegisterCode, Source,
 };
@@ -134,23 +134,24 @@ impl MethodCode {
             arena.list(items.iter().copied())
         }
         let arena = method.class().arena;
+        let rare = arena.for_usage(Usage::Rare);
         arena.store(MethodCode {
             method,
-            instructions: copy(arena, code.instructions),
-            operands: copy(arena, code.operands),
-            blocks: copy(arena, code.blocks),
-            handlers: copy(arena, code.handlers),
-            data: copy(arena, code.data),
+            instructions: copy(rare, code.instructions),
+            operands: copy(rare, code.operands),
+            blocks: copy(rare, code.blocks),
+            handlers: copy(rare, code.handlers),
+            data: copy(rare, code.data),
             parameters: copy(arena, code.parameters),
             local_count: code.local_count as u16,
             slot_count: code.slot_count as u16,
             bytecode_length: bytecode_length as u32,
-            links: zeros(arena, code.instructions.len()),
-            words: zeros(arena.for_counters(), word_starts[code.instructions.len()] as usize),
-            word_starts: copy(arena, word_starts),
+            links: zeros(rare, code.instructions.len()),
+            words: zeros(arena.for_usage(Usage::Written), word_starts[code.instructions.len()] as usize),
+            word_starts: copy(rare, word_starts),
             liveness: Link::null(),
             held_references: Link::null(),
-            failures: arena.list(code.instructions.iter().map(|_| AtomicU16::new(0))),
+            failures: rare.list(code.instructions.iter().map(|_| AtomicU16::new(0))),
             iterations: AtomicU32::new(0),
             baseline: AtomicU32::new(0),
             optimizations: AtomicU32::new(0),

@@ -18,7 +18,7 @@ mod name_table;
 mod root;
 mod snapshot;
 
-pub use arena::Arena;
+pub use arena::{Arena, Usage};
 pub use class::{Class, ClassFlags, ClassState, PRIMARY_SUPERS, ReferenceKind, ReferenceRun, Shape};
 pub use compiled::{CompiledMethod, Entrance, Poll, Residents, Scope, Site, SiteKind};
 pub use frozen_table::FrozenTable;

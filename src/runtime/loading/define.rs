@@ -17,7 +17,7 @@ use crate::events::{self, Event};
 use crate::flags::flags;
 use crate::heap::Handle;
 use crate::method_area::{
-    Arena, Class, ClassFlags, Link, Loader, LoaderKind, MethodFlags, Package, member_key, short_address,
+    Arena, Class, ClassFlags, Link, Loader, LoaderKind, MethodFlags, Package, Usage, member_key, short_address,
 };
 use crate::runtime::exceptions::throw;
 use crate::runtime::resolve::access::Accessor;
@@ -152,12 +152,14 @@ struct Draft<'a> {
 impl Draft<'_> {
     fn build(&self, thread: &Thread, mirror: Option<Handle>) -> &'static Class {
         let Draft { file, layout, definition, .. } = self;
-        let is_unloadable_alone = definition.hidden.is_some_and(|hidden| !hidden.strong);
+        // Nothing in a boot image is ever unloaded.
+        let is_unloadable_alone = definition.hidden.is_some_and(|hidden| !hidden.strong) && !Arena::are_gathered();
         let arena = if is_unloadable_alone { Arena::new(false) } else { self.loader.arena };
         let class = Class::allocate(arena, &[], self.vtable.length);
-        class.file = boot::in_library(file.bytes).unwrap_or_else(|| arena.store_bytes(file.bytes));
-        class.pool_offsets = arena.list(file.offsets.iter().copied());
-        class.resolved = arena.list(file.offsets.iter().map(|_| AtomicU32::new(0)));
+        class.file =
+            boot::in_library(file.bytes).unwrap_or_else(|| arena.for_usage(Usage::Rare).store_bytes(file.bytes));
+        class.pool_offsets = arena.for_usage(Usage::Rare).list(file.offsets.iter().copied());
+        class.resolved = arena.for_usage(Usage::Rare).list(file.offsets.iter().map(|_| AtomicU32::new(0)));
         class.attributes_offset = file.attributes().offset();
         class.name = match definition.hidden {
             None => class.pool().class_name(file.this_class).unwrap_or_default(),
@@ -174,7 +176,7 @@ impl Draft<'_> {
         class.fields = arena.list(file.fields().zip(&layout.offsets).map(|(field, &offset)| new_field(&field, offset)));
         let is_privileged = class.flags.contains(ClassFlags::PRIVILEGED);
         let common = if class.is_hidden() { MethodFlags::HIDDEN } else { MethodFlags::empty() };
-        class.methods = arena.for_counters().list(self.methods.iter().enumerate().map(|(index, method)| {
+        class.methods = arena.for_usage(Usage::Written).list(self.methods.iter().enumerate().map(|(index, method)| {
             let flags = if is_privileged { common | annotated_flags(method.attributes) } else { common };
             new_method(method, self.keys[index], self.vtable.indices[index], flags)
         }));
