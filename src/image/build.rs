@@ -101,17 +101,23 @@ fn fork(entry: &Entry, log: &File) -> io::Result<Option<libc::pid_t>> {
     }
 }
 
-/// Gives up the user's streams, folder and environment, but for the locale.
+/// Gives up the user's streams, signals, folder and environment, but for the locale.
 fn leave_user(entry: &Entry, log: &File) -> io::Result<()> {
     let is_of_locale = |name: &[u8]| name.starts_with(b"LC_") || name == b"LANG" || name == b"LOCPATH";
     let locale: Vec<_> = env::vars_os().filter(|(name, _)| is_of_locale(name.as_encoded_bytes())).collect();
-    // SAFETY: the process has one thread, and nothing owns the standard streams.
+    // SAFETY: the process has one thread, and nothing owns the standard streams, and zeros are an empty set of signals.
     unsafe {
         libc::dup2(log.as_raw_fd(), libc::STDOUT_FILENO);
         libc::dup2(log.as_raw_fd(), libc::STDERR_FILENO);
         libc::clearenv();
         locale.iter().for_each(|(name, value)| env::set_var(name, value));
         libc::alarm(TIME_LIMIT_SECONDS);
+        // Their handlers run Java code, which could change the VM while it is being stored.
+        let mut blocked = std::mem::zeroed();
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM] {
+            libc::sigaddset(&mut blocked, signal);
+        }
+        libc::sigprocmask(libc::SIG_BLOCK, &blocked, std::ptr::null_mut());
     }
     env::set_current_dir(entry.scratch())
 }
