@@ -77,7 +77,7 @@ pub(super) static GROUPS: &[Group] = &[
             ExplicitGCInvokesConcurrent G1HeapRegionSize G1HeapWastePercent G1MaxNewSizePercent
             G1MixedGCCountTarget G1MixedGCLiveThresholdPercent G1NewSizePercent G1PeriodicGCInterval
             G1RSetUpdatingPauseTimePercent G1ReservePercent GCTimeRatio HeapDumpPath InitialCodeCacheSize
-            InitialTenuringThreshold InitiatingHeapOccupancyPercent InlineSmallCode LoopUnrollLimit MaxGCPauseMillis
+            InitialTenuringThreshold InitiatingHeapOccupancyPercent InlineSmallCode MaxGCPauseMillis
             MaxMetaspaceFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage
             NativeMemoryTracking OmitStackTraceInFastThrow OptimizeStringConcat ParallelGCThreads
             ParallelRefProcEnabled PerfDisableSharedMem PrintGCDateStamps PrintGCTimeStamps ResizeTLAB

@@ -171,6 +171,8 @@ flag_table! {
         UseLoopPredicate => use_loop_predicate: bool = true;
         /// Check the range of a loop's counter once, before the loop.
         RangeCheckElimination => range_check_elimination: bool = true;
+        /// Most iterations, where their number is a constant, of a loop that is unrolled whole.
+        LoopUnrollLimit => loop_unroll_limit: u32 = 8;
         /// Do several iterations of simple loops at once, with AVX2.
         UseSuperWord => use_super_word: bool = true;
         /// Inline a method without a check for as long as nothing overrides it.

@@ -63,7 +63,8 @@ impl Translation<'_> {
         self.reset(0, 0, 0).expect("parameters alone fit a frame");
         self.bci = 0;
         self.begin_block();
-        self.emit(Op::Fail(failure), 0, 0, &[]);
+        let has_receiver = failure == Failure::Abstract && !self.source.access.contains(AccessFlags::STATIC);
+        self.emit(Op::Fail(failure), 0, 0, has_receiver.then_some(Operand::of_slot(Kind::Reference, 0)).as_slice());
         self.end_block();
     }
 

@@ -65,7 +65,7 @@ pub(super) fn execute(
                 .into()
         }
         (Op::Throw, _) => return Err(thread.throw(object().get(thread))),
-        (Op::Fail(failure), _) => return Err(fail(thread, code.method, failure)),
+        (Op::Fail(failure), _) => return Err(fail(thread, code.method, failure, inputs)),
         (Op::Binary(..), _) => return Err(throw(thread, "java/lang/ArithmeticException", "/ by zero")),
         (Op::ArrayLoad(_) | Op::ArrayStore(_), _) => return Err(bad_element_access(thread, object(), inputs)),
         _ => {
@@ -133,11 +133,17 @@ fn select(thread: &mut Thread, kind: CallKind, linked: Linked, inputs: &[Value])
     }
 }
 
-fn fail(thread: &mut Thread, method: &Method, failure: Failure) -> Throw {
+fn fail(thread: &mut Thread, method: &Method, failure: Failure, inputs: &[Value]) -> Throw {
     let name = format!("{}{}", method.short_name().replace("::", "."), modified_utf8::to_string(method.descriptor()));
     match failure {
         Failure::Abstract => {
-            throw(thread, "java/lang/AbstractMethodError", format!("Missing implementation of {name}"))
+            let receiver = inputs.first().and_then(|receiver| receiver.reference());
+            resolve::throw_abstract_method(
+                thread,
+                receiver.map_or(method.class(), |receiver| receiver.get(thread).class()),
+                method,
+                method,
+            )
         }
         Failure::Malformed => throw(thread, "java/lang/VerifyError", format!("Malformed bytecode in {name}")),
         Failure::TooLarge => {

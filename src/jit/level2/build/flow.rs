@@ -9,6 +9,7 @@ use super::{Activation, Builder, MOST_NODES, Result};
 use crate::bytecode::{Op, Test};
 use crate::classfile::instruction::Condition;
 use crate::classfile::{BasicType, Kind};
+use crate::flags::flags;
 use crate::jit::level2::Refusal;
 use crate::jit::level2::graph::{BlockId, Check, Id, Node, Operation, Property, Type};
 use crate::method_area::Reason;
@@ -16,6 +17,8 @@ use crate::method_area::Reason;
 /// The iterations assumed of a loop whose profile doesn't say.
 const USUAL_ITERATIONS: f32 = 10.0;
 const MOST_ITERATIONS: f32 = 1000.0;
+/// The instructions that unrolling may add to one method.
+const MOST_UNROLLED: usize = 400;
 /// A branch must have run this often before a way that it never went is left out.
 const FEWEST_TO_PRUNE: u32 = 20;
 
@@ -37,6 +40,8 @@ pub(super) struct Flow {
     pub pending: BTreeMap<usize, Vec<Edge>>,
     /// The latest reading of each loop header.
     headers: BTreeMap<usize, Edge>,
+    /// How many instructions unrolling has had read again.
+    unrolled: usize,
     pub exits: Exits,
 }
 
@@ -66,7 +71,9 @@ impl Builder<'_> {
             let caught =
                 at.code.instructions.get(at.code.blocks[number].start as usize).filter(|first| first.op == Op::Catch);
             at.values = self.merge(edges, live.iter().chain(caught.map(|catch| catch.result)).map(usize::from));
-            if at.code.blocks[number].is_loop_header() {
+            if self.unrolls(at, &mut flow, number) {
+                flow.headers.remove(&number);
+            } else if at.code.blocks[number].is_loop_header() {
                 self.begin_loop(at, number);
                 flow.headers.insert(number, (self.block, at.values.clone()));
             }
@@ -77,6 +84,24 @@ impl Builder<'_> {
             self.thread.poll();
             from = number + 1;
         }
+    }
+
+    /// Whether a block is the header of a short loop whose test is between constants. Its next iteration is then read as
+    /// straight code, and its backward jump has the header read again.
+    fn unrolls(&mut self, at: &Activation, flow: &mut Flow, number: usize) -> bool {
+        let header = &at.code.blocks[number];
+        let ([test], true) = (&at.code.instructions[header.indices()], header.is_loop_header()) else { return false };
+        let (Op::If(Test { kind: Kind::Int, .. }), &[left, right]) = (test.op, at.code.inputs(test)) else {
+            return false;
+        };
+        let [left, right] = [left, right].map(|input| self.operand(at, input));
+        let Some((counter, limit)) = self.graph.number_of(left).zip(self.graph.number_of(right)) else { return false };
+        let size = (at.code.blocks[loop_end(at, number) - 1].end - header.start) as usize;
+        let remaining = counter.abs_diff(limit) as usize;
+        let fits =
+            remaining <= flags().loop_unroll_limit as usize && flow.unrolled + remaining.max(1) * size <= MOST_UNROLLED;
+        flow.unrolled += if fits { size } else { 0 };
+        fits && flags().loop_unroll_limit > 0
     }
 
     fn jump(&mut self, from: BlockId, to: BlockId, state: Option<usize>) {
