@@ -162,8 +162,8 @@ Control::throwAndCatch(Ljava/lang/RuntimeException;I)I, frame of 48 bytes
     ; @1 athrow  |  Throw s0
         jmp L0
     ; @2 astore_2  |  s3 = Catch
-        mov rcx, [r15+0x60]
-        mov qword ptr [r15+0x60], 0
+        mov rcx, [r15+0x68]
+        mov qword ptr [r15+0x68], 0
     ; @2 astore_2  |  s2 = Move(Reference) s3
     ; @4 ireturn  |  Return(Int) s1
         mov eax, [rbp-0x18]

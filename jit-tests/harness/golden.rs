@@ -90,7 +90,7 @@ fn normalise_note(note: &str) -> String {
 fn normalise_instruction(instruction: &str, note: &str) -> String {
     // Statics follow the fields of `java.lang.Class`, which depend on the JDK.
     if note.contains("Static(")
-        && let Some((start, rest)) = instruction.split_once("@0x")
+        && let Some((start, rest)) = instruction.split_once("+0x")
         && let Some((_, end)) = rest.split_once(']')
     {
         return format!("{start}+<static>]{end}");
