@@ -16,6 +16,8 @@ pub enum Variant {
     /// The runtime does it every time.
     Runtime,
     Volatile,
+    /// A type check that has seen only null, which doesn't resolve its class.
+    OnlyNull,
     /// A type check for a class that has no subtypes.
     Exact,
     Primary,
@@ -66,6 +68,7 @@ impl Linkage {
     pub fn of(op: Op, linked: Option<Linked>) -> Linkage {
         let root = |root: &Root| Linkage::new(Variant::Plain, &[pointer(root)]);
         match linked {
+            None if matches!(op, Op::CheckCast | Op::InstanceOf) => Linkage::new(Variant::OnlyNull, &[]),
             None => Linkage::UNLINKED,
             Some(Linked::Nothing) => Linkage::PLAIN,
             Some(Linked::Root(constant)) => root(constant),

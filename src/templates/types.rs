@@ -23,6 +23,9 @@ impl Templates<'_> {
     /// Sets `Equal` if the object, which is not null, is an instance of the linked class. Where it is not, this may jump
     /// to `no` instead.
     pub fn test_instance(&mut self, object: Reg, link: &Linkage, no: Label) {
+        if link.variant == Variant::OnlyNull {
+            return self.always_slow();
+        }
         let [class, position, ..] = link.words;
         self.load_class(RAX, object);
         match (link.variant, position) {

@@ -31,10 +31,6 @@ pub(super) fn execute(
 ) -> Result<Outcome> {
     let instruction = &code.view().instructions[index];
     let op = instruction.op;
-    // A null passes a type check without the class being resolved.
-    if matches!(op, Op::CheckCast | Op::InstanceOf) && inputs[0].reference().is_none() {
-        return Ok(Outcome::Done(0));
-    }
     let linked = link(thread, code, index)?;
     if faults_on_null(op) || op == Op::Throw || matches!(op, Op::Call(kind, _) if Templates::has_receiver(kind)) {
         non_null(thread, inputs[0])?;

@@ -1,8 +1,8 @@
 //! The nodes for each instruction that doesn't jump. Its checks become guards of their own, which later passes can remove.
 
 use super::{Activation, Builder, Result};
-use crate::bytecode::{Leaf, Op};
-use crate::classfile::instruction::BinaryOp;
+use crate::bytecode::{Leaf, Op, Test};
+use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{AccessFlags, BasicType, FieldType, Kind};
 use crate::jit::level2::graph::{Check, Id, Inputs, Node, Operation, Place, Property, Type};
 use crate::method_area::{ClassFlags, Field, Linked, Reason, Shape};
@@ -13,6 +13,16 @@ impl Builder<'_> {
         let instruction = &at.code.instructions[at.index];
         let (op, linked) = (instruction.op, at.method.linked(at.index));
         let result = match (op, linked) {
+            (Op::CheckCast | Op::InstanceOf, None) if self.may_guess(at, Reason::Unlinked) => {
+                let null = self.graph.number(Kind::Reference, 0);
+                self.guard(
+                    at,
+                    Check::Holds(Test::new(Condition::Eq, Kind::Reference)),
+                    &[inputs[0], null],
+                    Reason::Unlinked,
+                );
+                self.graph.number(Kind::Int, 0)
+            }
             (_, None) if self.may_guess(at, Reason::Unlinked) => {
                 let state = self.state_before(at);
                 self.add(Node { state, reason: Reason::Unlinked, ..Node::new(Operation::Deoptimize, None, &[]) });
