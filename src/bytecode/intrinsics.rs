@@ -11,6 +11,7 @@ pub(super) fn replacement(callee: &MemberRef, supported: fn(Op) -> bool) -> Opti
     use {Kind::*, PairOp::*, UnaryOp::*};
     let op = match (callee.class.strip_prefix(b"java/lang/")?, callee.name, callee.descriptor) {
         (b"Object", b"getClass", b"()Ljava/lang/Class;") => Op::GetClass,
+        (b"Thread", b"onSpinWait", b"()V") => Op::Fence(false),
         (b"Thread", b"currentThread", b"()Ljava/lang/Thread;") => Op::CurrentThread,
         (b"Math" | b"StrictMath", name, descriptor) => match (name, descriptor) {
             (b"sqrt", b"(D)D") => Op::Unary(Sqrt, Double),

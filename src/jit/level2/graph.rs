@@ -50,6 +50,8 @@ pub enum Operation {
     Effect(Op),
     DirectCall(&'static Method),
     Poll,
+    /// `Reference.reachabilityFence`: a use of its input that needs no code.
+    KeepAlive,
     /// The number of one of [`Graph::vector_loops`].
     VectorLoop(usize),
     /// An array's address plus some bytes, for the vector loop that follows.
@@ -89,8 +91,11 @@ impl Place {
         }
     }
 
+    /// A reference's referent counts, since any safepoint may clear it.
     pub fn is_volatile(self) -> bool {
-        matches!(self, Place::Field(field) if field.access.contains(AccessFlags::VOLATILE))
+        let is_referent =
+            |field: &Field| field.class().name == b"java/lang/ref/Reference" && field.name() == b"referent";
+        matches!(self, Place::Field(field) if field.access.contains(AccessFlags::VOLATILE) || is_referent(field))
     }
 
     /// Places that may be the same memory have the same alias.

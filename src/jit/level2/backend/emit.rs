@@ -251,6 +251,7 @@ impl Emitter<'_> {
             Operation::Interior => {
                 templates.asm.lea(Size::Qword, result, Mem::Indexed(first(), register(inputs[1]), Size::Byte, 0))
             }
+            Operation::KeepAlive => {}
             Operation::Poll => {
                 let slow = templates.slow();
                 templates.poll(true, slow);

@@ -6,7 +6,7 @@ use super::{Activation, Builder, Result};
 use crate::bytecode::Op;
 use crate::flags::{CompileAction, flags};
 use crate::jit::commands;
-use crate::jit::level2::graph::Id;
+use crate::jit::level2::graph::{Id, Node, Operation};
 use crate::method_area::{Class, Method, MethodCode, MethodFlags};
 
 /// Inlining stops after this much bytecode, but for tiny methods and those that the library forces.
@@ -38,6 +38,9 @@ impl Builder<'_> {
     ) -> Result<Option<Id>> {
         if let Some(caller) = self.answer_to_caller_query(at, target) {
             return Ok(Some(self.object_in(&caller.mirror)));
+        }
+        if target.class().name == b"java/lang/ref/Reference" && target.name() == b"reachabilityFence" {
+            return Ok(Some(self.add(Node::new(Operation::KeepAlive, None, arguments))));
         }
         self.keep(target.class());
         let verdict = self.judge(at, target);

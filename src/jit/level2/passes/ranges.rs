@@ -9,12 +9,13 @@ use crate::bytecode::{Op, Test};
 use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{BasicType, Kind};
 use crate::flags::flags;
-use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Node, Operation};
+use crate::jit::level2::graph::{BlockId, Check, Clobber, Graph, Id, Node, Operation};
 use crate::jit::level2::shape::{Loop, Shape};
 use crate::method_area::Reason;
 
 /// A shorter loop spends more on the checks before it than it saves.
 const FEWEST_ITERATIONS: f32 = 6.0;
+const MOST_ITERATIONS_WITHOUT_POLL: i64 = 1 << 26;
 
 pub struct Counter {
     pub phi: Id,
@@ -146,8 +147,11 @@ pub fn optimize_counted_loop(graph: &mut Graph, shape: &Shape, around: &Loop) {
     if !cannot_wrap {
         return;
     }
+    // A loop that synchronises, or has no real limit, may be waiting for a thread that is waiting for a collection.
+    let is_unbounded = graph.number_of(counter.limit).is_some_and(|limit| limit.abs() > MOST_ITERATIONS_WITHOUT_POLL);
+    let ends_soon = !around.has_inner_loop && !is_unbounded && around.clobbers(graph) != [Clobber::Everything];
     let mut needless: Vec<Id> =
-        around.nodes(graph).filter(|&id| graph[id].op == Operation::Poll && !around.has_inner_loop).collect();
+        around.nodes(graph).filter(|&id| graph[id].op == Operation::Poll && ends_soon).collect();
     let is_range_check = |id: &Id| {
         graph[*id].op == Operation::Guard(Check::InBounds) && graph.dominates(counter.checked_from, graph[*id].block)
     };
