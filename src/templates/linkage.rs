@@ -45,7 +45,7 @@ fn number(value: impl TryInto<i32>) -> Value {
 impl Linkage {
     pub const MOST_WORDS: usize = 4;
     pub const PLAIN: Linkage = Linkage { variant: Variant::Plain, words: [Value::Imm(0); Linkage::MOST_WORDS] };
-    pub const UNLINKED: Linkage = Linkage { variant: Variant::Runtime, ..Linkage::PLAIN };
+    pub const BY_RUNTIME: Linkage = Linkage { variant: Variant::Runtime, ..Linkage::PLAIN };
 
     /// How many of the words an operation uses.
     pub fn word_count(op: Op) -> usize {
@@ -69,7 +69,8 @@ impl Linkage {
         let root = |root: &Root| Linkage::new(Variant::Plain, &[pointer(root)]);
         match linked {
             None if matches!(op, Op::CheckCast | Op::InstanceOf) => Linkage::new(Variant::OnlyNull, &[]),
-            None => Linkage::UNLINKED,
+            None => Linkage::BY_RUNTIME,
+            Some(Linked::Nothing) if op == Op::NewMultiArray => Linkage::BY_RUNTIME,
             Some(Linked::Nothing) => Linkage::PLAIN,
             Some(Linked::Root(constant)) => root(constant),
             Some(Linked::Site(site)) => root(&site.appendix),
@@ -81,7 +82,7 @@ impl Linkage {
             }
             Some(Linked::Class(class)) => match op {
                 Op::CheckCast | Op::InstanceOf => Linkage::type_check(class),
-                _ if class.flags.contains(ClassFlags::HAS_FINALIZER) => Linkage::UNLINKED,
+                _ if class.flags.contains(ClassFlags::HAS_FINALIZER) => Linkage::BY_RUNTIME,
                 _ => Linkage::new(Variant::Plain, &[pointer(class), number(class.instance_size)]),
             },
             Some(Linked::Method(method)) => match op {

@@ -103,8 +103,7 @@ impl Compiler {
 
     fn by_template(&mut self, context: &Context, index: usize, instruction: &Instruction) {
         let (op, operands) = (instruction.op, context.code.inputs(instruction));
-        let linked = context.method.linked(index);
-        let link = if op == Op::NewMultiArray { Linkage::UNLINKED } else { Linkage::of(op, linked) };
+        let link = Linkage::of(op, context.method.linked(index));
         let runs_here = link.variant != Variant::Runtime;
         let mut inputs = [Value::Imm(0); MOST_INPUTS];
         for (position, &operand) in operands.iter().enumerate().filter(|_| runs_here) {

@@ -15,11 +15,7 @@ pub enum Takes {
 pub fn takes(graph: &Graph, node: &Node, position: usize) -> Takes {
     let only_if = |holds: bool, takes: Takes| if holds { takes } else { Takes::Register };
     match node.op {
-        Operation::Effect(op)
-            if op == Op::NewMultiArray || Linkage::of(op, node.linked).variant == Variant::Runtime =>
-        {
-            Takes::Anything
-        }
+        Operation::Effect(op) if Linkage::of(op, node.linked).variant == Variant::Runtime => Takes::Anything,
         Operation::Effect(Op::Call(kind, _)) => {
             only_if(position > 0 || !Templates::has_receiver(kind), Takes::Anything)
         }
