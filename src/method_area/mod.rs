@@ -1,6 +1,7 @@
 //! The method area: classes, their run-time constant pools, register code, profiles and compiled code.
 //!
-//! All of it is plain data in [`Arena`]s: no `Box`, no `Vec`, no pointer into the executable. A `&'static` into an arena
+//! But for compiled code and its side tables, which the [`code_cache`] owns, it is plain data in [`Arena`]s:
+//! no `Box`, no `Vec`, no pointer into the executable. A `&'static` into an arena
 //! holds until the arena is unloaded, which happens only when no object, frame or other live arena leads to it.
 
 mod arena;
