@@ -22,14 +22,47 @@ pub enum Event<'a> {
     Compiled(Duration),
     CollectionStarted {
         id: u32,
-        is_full: bool,
+        kind: Kind,
         cause: Cause,
     },
     Collected(&'a Collection),
     /// These collections, each already reported, ran back to back: a minor one, a full one, or a minor and then a full.
     Paused(&'a [Collection]),
+    /// A part of a collection that runs beside the program, named as `-Xlog` does.
+    ConcurrentPhaseStarted {
+        id: u32,
+        name: &'static str,
+    },
+    ConcurrentPhaseEnded {
+        id: u32,
+        name: &'static str,
+        times: Times,
+    },
     /// The VM is about to end the process.
     Exiting,
+}
+
+/// What a collection sets out to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Young,
+    /// G1: a young collection that starts a concurrent cycle.
+    ConcurrentStart,
+    /// G1: the last young collection before the mixed ones.
+    PrepareMixed,
+    /// G1: the young regions and some old ones.
+    Mixed,
+    Full,
+    /// The pauses of a concurrent cycle, which move nothing.
+    InitialMark,
+    Remark,
+    Cleanup,
+}
+
+impl Kind {
+    pub fn is_part_of_cycle(self) -> bool {
+        matches!(self, Kind::InitialMark | Kind::Remark | Kind::Cleanup)
+    }
 }
 
 /// Why a collection ran.
@@ -41,6 +74,10 @@ pub enum Cause {
     MetadataThreshold,
     MetadataExhausted,
     Stress,
+    /// The old generation is full enough for a concurrent cycle.
+    Occupancy,
+    /// The old generation filled up before the concurrent cycle ended.
+    ConcurrentModeFailure,
 }
 
 impl Cause {
@@ -52,15 +89,20 @@ impl Cause {
             Cause::MetadataThreshold => "Metadata GC Threshold",
             Cause::MetadataExhausted => "Metadata GC Clear Soft References",
             Cause::Stress => "StressGC",
+            Cause::Occupancy => "Occupancy Threshold",
+            Cause::ConcurrentModeFailure => "Concurrent Mode Failure",
         }
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Collection {
-    /// Collections of both kinds are numbered together, from zero.
+    /// Collections of all kinds are numbered together, from zero. The steps of a concurrent cycle share a number.
     pub id: u32,
+    pub kind: Kind,
     pub cause: Cause,
+    /// How many threads were asked to work.
+    pub threads: usize,
     pub work: Work,
     pub before: Occupancy,
     pub after: Occupancy,
@@ -71,6 +113,18 @@ pub struct Collection {
     pub system_time: Duration,
 }
 
+/// When something ran, and the time that it and the rest of the process took meanwhile.
+#[derive(Clone, Copy, Debug)]
+pub struct Times {
+    pub started: Duration,
+    pub real_time: Duration,
+    pub user_time: Duration,
+    pub system_time: Duration,
+}
+
+/// The name and time of each phase of a collection.
+pub type Phases = Vec<(&'static str, Duration)>;
+
 #[derive(Clone, Debug)]
 pub enum Work {
     Minor(Tenuring),
@@ -78,13 +132,14 @@ pub enum Work {
     Declined,
     /// A minor collection that filled the old generation midway.
     PromotionFailed,
-    /// A full collection, with the name and time of each phase.
-    Full(Vec<(&'static str, Duration)>),
+    Full(Phases),
+    /// A pause of a concurrent cycle.
+    Marking(Phases),
 }
 
 impl Collection {
     pub fn is_full(&self) -> bool {
-        matches!(self.work, Work::Full(_))
+        self.kind == Kind::Full
     }
 }
 

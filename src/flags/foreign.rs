@@ -40,9 +40,8 @@ pub(super) fn fate_of_option(option: &str) -> Option<Fate> {
 
 pub(super) static GROUPS: &[Group] = &[
     Group {
-        fate: Fate::Warned("Bromo has only the Serial collector, and uses that"),
-        members: "UseConcMarkSweepGC UseEpsilonGC UseG1GC UseParNewGC UseParallelGC UseParallelOldGC UseShenandoahGC
-            UseZGC",
+        fate: Fate::Warned("Bromo lacks that collector, and uses its default"),
+        members: "UseEpsilonGC UseShenandoahGC UseZGC",
     },
     Group {
         fate: Fate::Warned("its successors are -XX:MetaspaceSize and -XX:MaxMetaspaceSize"),
@@ -71,19 +70,19 @@ pub(super) static GROUPS: &[Group] = &[
         fate: Fate::Ignored,
         members: "AdaptiveSizePolicyWeight AlwaysActAsServerClassMachine AlwaysPreTouch ArchiveClassesAtExit
             AutoBoxCacheMax AutoCreateSharedArchive BiasedLockingStartupDelay CICompilerCount
-            CMSClassUnloadingEnabled CMSInitiatingOccupancyFraction CMSParallelRemarkEnabled CompactStrings
-            CompressedClassSpaceSize ConcGCThreads CreateCoredumpOnCrash DebugNonSafepoints DisableAttachMechanism
+            CMSClassUnloadingEnabled CMSParallelRemarkEnabled CompactStrings
+            CompressedClassSpaceSize CreateCoredumpOnCrash DebugNonSafepoints DisableAttachMechanism
             EliminateAllocations EliminateLocks EnableDynamicAgentLoading ErrorFile
             ExplicitGCInvokesConcurrent G1HeapRegionSize G1HeapWastePercent G1MaxNewSizePercent
             G1MixedGCCountTarget G1MixedGCLiveThresholdPercent G1NewSizePercent G1PeriodicGCInterval
-            G1RSetUpdatingPauseTimePercent G1ReservePercent GCTimeRatio HeapDumpPath InitialCodeCacheSize
-            InitialTenuringThreshold InitiatingHeapOccupancyPercent InlineSmallCode MaxGCPauseMillis
+            G1RSetUpdatingPauseTimePercent G1ReservePercent HeapDumpPath InitialCodeCacheSize
+            InitialTenuringThreshold InitiatingHeapOccupancyPercent InlineSmallCode
             MaxMetaspaceFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage
-            NativeMemoryTracking OmitStackTraceInFastThrow OptimizeStringConcat ParallelGCThreads
-            ParallelRefProcEnabled PerfDisableSharedMem PrintGCDateStamps PrintGCTimeStamps ResizeTLAB
+            NativeMemoryTracking OmitStackTraceInFastThrow OptimizeStringConcat
+            ParallelRefProcEnabled PerfDisableSharedMem ResizeTLAB
             RestrictContended ScavengeBeforeFullGC SegmentedCodeCache SharedArchiveFile SoftMaxHeapSize
             StringTableSize TLABSize Tier3InvocationThreshold TieredCompilation
-            UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAVX UseAdaptiveSizePolicy UseBiasedLocking
+            UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAVX UseBiasedLocking
             UseCMSInitiatingOccupancyOnly UseCodeCacheFlushing UseCompactObjectHeaders UseCompressedClassPointers
             UseCompressedOops UseContainerSupport UseCountedLoopSafepoints UseGCOverheadLimit UseLargePages UseNUMA
             UsePerfData UseStringDeduplication UseTransparentHugePages ZGenerational

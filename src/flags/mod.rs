@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod collector;
 mod commands;
 mod foreign;
 mod parse;
@@ -14,6 +15,7 @@ mod value;
 
 use std::sync::OnceLock;
 
+pub use collector::Collector;
 pub use commands::{CompileAction, CompileCommand};
 pub use parse::{FlagError, Parsed, parse};
 pub use print::{Setting, extra_help, final_values, settings};

@@ -18,6 +18,8 @@ pub enum FlagError {
     BadSize { what: &'static str, option: String },
     #[error("Bromo does not support {what}: {option}")]
     Refused { what: &'static str, option: String },
+    #[error("Multiple garbage collectors selected: -XX:+{0} and -XX:+{1}")]
+    Collectors(&'static str, &'static str),
 }
 
 /// The outcome of parsing.
@@ -43,6 +45,7 @@ pub fn parse(options: &[impl AsRef<str>]) -> Result<Parsed, FlagError> {
     if parsed.flags.tiered_stop_at_level == 0 {
         parsed.flags.mode = Mode::Interpreted;
     }
+    parsed.flags.check_collectors()?;
     // The flag that excuses unknown options counts wherever it stands.
     match first_unknown {
         Some(error) if !parsed.flags.ignore_unrecognized_vm_options => Err(error),
@@ -228,11 +231,11 @@ mod tests {
 
     #[test]
     fn foreign_options_are_ignored_warned_of_or_refused() {
-        let quiet = parse_line("-XX:-OmitStackTraceInFastThrow -Xshare:auto -XX:-UseG1GC -server").unwrap();
+        let quiet = parse_line("-XX:-OmitStackTraceInFastThrow -Xshare:auto -XX:-UseZGC -server").unwrap();
         assert_eq!((quiet.flags, quiet.warnings), (Flags::default(), vec![]));
         assert_eq!(
-            parse_line("-XX:+UseG1GC").unwrap().warnings,
-            ["Ignoring -XX:+UseG1GC: Bromo has only the Serial collector, and uses that"]
+            parse_line("-XX:+UseZGC").unwrap().warnings,
+            ["Ignoring -XX:+UseZGC: Bromo lacks that collector, and uses its default"]
         );
         assert_eq!(error("-javaagent:a.jar"), "Bromo does not support agents: -javaagent:a.jar");
         assert!(error("-agentlib:jdwp=transport=dt_socket").contains("the debugger"));

@@ -103,8 +103,30 @@ flag_table! {
         UseTLAB => use_tlab: bool = true;
     }
     "Collector" {
-        /// Collect with the Serial collector.
-        UseSerialGC => use_serial_gc: bool = true;
+        /// Collect on one thread: Serial and Serial Old.
+        UseSerialGC => use_serial_gc: bool = false;
+        /// Copy the young generation on several threads: ParNew, with Serial Old.
+        UseParNewGC => use_par_new_gc: bool = false;
+        /// Collect on several threads, for throughput: Parallel Scavenge and Parallel Old.
+        UseParallelGC => use_parallel_gc: bool = false;
+        /// Another name for `UseParallelGC`.
+        UseParallelOldGC => use_parallel_old_gc: bool = false;
+        /// Mark and sweep the old generation while the program runs: CMS, with ParNew.
+        UseConcMarkSweepGC => use_conc_mark_sweep_gc: bool = false;
+        /// Collect regions, garbage first, in pauses of a chosen length: G1.
+        UseG1GC => use_g1_gc: bool = false;
+        /// Threads that work in every pause; 0 means as many as gain, up to about one for each processor.
+        ParallelGCThreads => parallel_gc_threads: u32 = 0, 0 to 1024;
+        /// Threads that mark while the program runs; 0 means a quarter of those of a pause.
+        ConcGCThreads => conc_gc_threads: u32 = 0, 0 to 1024;
+        /// The goal for the program's running time, as a multiple of the time in minor collections.
+        GCTimeRatio => gc_time_ratio: Option<u32> = None;
+        /// The goal for the length of a pause, which comes before `GCTimeRatio`.
+        MaxGCPauseMillis => max_gc_pause_millis: Option<u32> = None;
+        /// Size Eden toward those two goals.
+        UseAdaptiveSizePolicy => use_adaptive_size_policy: bool = true;
+        /// CMS starts a cycle when this percentage of the old generation is in use; -1 lets it judge by the last cycle.
+        CMSInitiatingOccupancyFraction => cms_initiating_occupancy_fraction: f64 = -1.0, -1.0 to 100.0;
         /// The age at which a survivor is promoted at the latest; 16 means never.
         MaxTenuringThreshold => max_tenuring_threshold: u32 = 15, 0 to 16;
         /// Promote earlier when survivors fill more than this percentage of a survivor space.
@@ -213,6 +235,10 @@ flag_table! {
         CPUBreakdownFile => cpu_breakdown_file: Option<String> = None;
         /// Print each collection by generation, and the heap at exit, in JDK 8's format.
         PrintGCDetails => print_gc_details: bool = false;
+        /// Start each of those lines with the seconds since the VM started.
+        PrintGCTimeStamps => print_gc_time_stamps: bool = false;
+        /// Start each of those lines with the date and time.
+        PrintGCDateStamps => print_gc_date_stamps: bool = false;
         /// Print the ages of the survivors at each minor collection.
         PrintTenuringDistribution => print_tenuring_distribution: bool = false;
         /// Collect after every so many allocations; 0 means never.

@@ -3,14 +3,15 @@
 //!
 //! Nothing walks Eden from object to object, so the unused end of a buffer is simply abandoned, also when a thread ends.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::collector;
+use super::collector::{self, collector};
 use crate::events::Cause;
 use crate::flags::flags;
 use crate::heap::layout::{LENGTH_OFFSET, MIRROR_SIZE_OFFSET, OBJECT_ALIGNMENT, array_size};
-use crate::heap::{Object, Tlab, generations};
+use crate::heap::{Object, Tlab};
 use crate::memory::{Address, KB};
 use crate::method_area::{Class, Shape, short_address};
 use crate::thread::Thread;
@@ -70,7 +71,7 @@ fn make_array<'a>(taken: Address, class: &'static Class, length: usize) -> Optio
 /// Under stress every allocation must be able to collect.
 #[inline]
 fn try_take(tlab: &Tlab, size: usize) -> Option<Address> {
-    take_from_buffer(tlab, size).or_else(|| (flags().stress_gc == 0).then(|| take_free(tlab, size))?)
+    take_from_buffer(tlab, size).or_else(|| (flags().stress_gc == 0).then(|| collector().take_free(tlab, size))?)
 }
 
 #[inline]
@@ -95,25 +96,22 @@ fn take_slowly(thread: &mut Thread, size: usize) -> Option<Address> {
     collector::allocate_or_collect(thread, size)
 }
 
-/// Whether an object of this size is pretenured, or is too large for Eden.
-pub(super) fn belongs_in_old(size: usize) -> bool {
-    (1..=size).contains(&flags().pretenure_size_threshold) || size > generations().eden.capacity()
-}
-
-/// Takes memory that is free without a collection.
-pub(super) fn take_free(tlab: &Tlab, size: usize) -> Option<Address> {
-    let heap = generations();
-    if belongs_in_old(size) {
-        return heap.allocate_old(size).inspect(|_| tlab.count(size));
-    }
-    let spare = spare_size(tlab);
-    let adjoins = heap.eden.top() == tlab.end.get();
+/// Takes memory for an object from Eden, and refills the buffer along with it if that is worthwhile. `take_piece` gives at
+/// least and at most so many zeroed bytes, most likely at `top`.
+#[inline]
+pub(super) fn take_with_buffer(
+    tlab: &Tlab,
+    size: usize,
+    top: Address,
+    take_piece: impl FnOnce(usize, usize) -> Option<Range<Address>>,
+) -> Option<Address> {
+    let (spare, adjoins) = (spare_size(tlab), top == tlab.end.get());
     if spare == 0 || !adjoins && size > spare / 4 {
-        return heap.eden.allocate(size, size).map(|piece| piece.start).inspect(|_| tlab.count(size));
+        return take_piece(size, size).map(|piece| piece.start).inspect(|_| tlab.count(size));
     }
     // What is left of an adjoining buffer goes toward the object, so no more than `spare` remains after it.
     let left = if adjoins { tlab.end.get() - tlab.top.get() } else { 0 };
-    tlab.refill(heap.eden.allocate(size, size.max(size + spare - left.min(spare)))?);
+    tlab.refill(take_piece(size, size.max(size + spare - left.min(spare)))?);
     Some(tlab.top.replace(tlab.top.get() + size))
 }
 

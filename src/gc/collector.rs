@@ -1,19 +1,16 @@
-//! The ways into the collector: a request, an allocation that does not fit, and a metaspace that has grown.
+//! What a collector must do, and the ways into it: a request, an allocation that does not fit, and a metaspace that has grown.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
-use parking_lot::Mutex;
-
-use super::allocation::{belongs_in_old, take_free};
 use super::critical;
-use super::serial::{Extent, Serial};
-use crate::events::Cause;
+use super::pause::{self, Pause};
+use crate::events::{Cause, Occupancy, Usage};
 use crate::flags::flags;
-use crate::heap::{Generations, generations};
-use crate::memory::{Address, MB, METASPACE, MapError};
-use crate::method_area::metaspace;
+use crate::heap::{Bounds, Tlab};
+use crate::memory::{Address, MB, METASPACE, PAGE_SIZE};
+use crate::method_area::{code_cache, metaspace};
 use crate::thread::{Thread, World};
 
 const DEFAULT_METASPACE_SIZE: usize = 21 * MB;
@@ -22,74 +19,110 @@ const METASPACE_LIMIT: usize = (METASPACE.end - METASPACE.start) / 2;
 /// Under `-XX:StressGC`, one collection in so many is a full one.
 const STRESS_FULL_INTERVAL: u32 = 16;
 
-static COLLECTOR: OnceLock<Mutex<Serial>> = OnceLock::new();
-/// Lets a thread that waited for its turn see that another has collected meanwhile.
-static PAUSES: AtomicU32 = AtomicU32::new(0);
-/// A copy of [`Serial::is_tight`] that allocating threads can read.
-static IS_TIGHT: AtomicBool = AtomicBool::new(false);
+static COLLECTOR: OnceLock<&dyn Collector> = OnceLock::new();
 /// The use of the metaspace that the last collection for it allows.
 static METASPACE_THRESHOLD: AtomicUsize = AtomicUsize::new(0);
 
-pub(super) fn start(heap: &'static Generations) -> Result<(), MapError> {
-    let serial = Serial::new(heap)?;
-    COLLECTOR.get_or_init(|| Mutex::new(serial));
-    Ok(())
+/// The least that a pause collects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Young,
+    Whole,
+    /// The whole heap, with every softly reachable object: the last resort.
+    WholeAndSoft,
 }
 
-/// Stops the world for `operation`. The caller has excluded critical regions, and so other collections.
-fn pause<T>(thread: &mut Thread, operation: impl FnOnce(&mut Serial, &World) -> T) -> T {
-    thread.stop_the_world(|world| {
-        PAUSES.fetch_add(1, Relaxed);
-        let mut collector = COLLECTOR.get().expect("the collector starts with the heap").lock();
-        let result = operation(&mut collector, world);
-        IS_TIGHT.store(collector.is_tight(), Relaxed);
-        result
-    })
+pub(super) trait Collector: Sync {
+    /// How full Eden, the survivors and the old generation are. Any thread may ask at any time, also from within a pause.
+    fn pools(&self) -> [Usage; 3];
+
+    /// The first and the largest size of the same three.
+    fn pool_bounds(&self) -> [Bounds; 3];
+
+    /// The most that the heap can hold.
+    fn max_heap_size(&self) -> usize {
+        self.pool_bounds().iter().map(|pool| pool.max).sum()
+    }
+
+    /// Takes zeroed memory for an object, if there is some without a collection.
+    fn take_free(&self, tlab: &Tlab, size: usize) -> Option<Address>;
+
+    /// What to collect first when an object of this size does not fit.
+    fn first_extent(&self, size: usize) -> Extent;
+
+    /// No thread is in a critical region.
+    fn collect(&self, pause: &mut Pause, extent: Extent, cause: Cause);
+
+    /// Takes zeroed memory wherever there is any, growing the heap if need be.
+    fn allocate_anywhere(&self, world: &World, size: usize) -> Option<Address>;
+
+    /// Checks the heap's invariants, and names the first that is broken.
+    fn verify(&self, world: &World) -> Result<(), String>;
+}
+
+pub(super) fn install<C: Collector>(collector: C) -> &'static C {
+    let collector: &C = Box::leak(Box::new(collector));
+    COLLECTOR.get_or_init(|| collector);
+    collector
+}
+
+#[inline]
+pub(super) fn collector() -> &'static dyn Collector {
+    *COLLECTOR.get().expect("the collector starts with the heap")
+}
+
+pub fn occupancy() -> Occupancy {
+    let ([eden, survivor, old], (code, _)) = (collector().pools(), code_cache::usage());
+    let metaspace = Usage { used: metaspace::used(), committed: metaspace::committed() };
+    let code_cache = Usage { used: code, committed: code.next_multiple_of(PAGE_SIZE) };
+    Occupancy { eden, survivor, old, metaspace, code_cache }
+}
+
+/// The first and the largest size of Eden, the survivors and the old generation.
+pub fn pool_bounds() -> [Bounds; 3] {
+    collector().pool_bounds()
+}
+
+/// The most that the heap can hold, which leaves out a survivor space that stays empty.
+pub fn max_heap_size() -> usize {
+    collector().max_heap_size()
 }
 
 /// Collects the whole heap, unless the calling thread is in a critical region.
 pub fn collect(thread: &mut Thread, cause: Cause) {
     let extent = match cause {
         Cause::Explicit if flags().disable_explicit_gc => return,
-        Cause::Stress if !PAUSES.load(Relaxed).is_multiple_of(STRESS_FULL_INTERVAL) => Extent::Young,
+        Cause::Stress if !pause::count().is_multiple_of(STRESS_FULL_INTERVAL) => Extent::Young,
         Cause::MetadataExhausted => Extent::WholeAndSoft,
         _ => Extent::Whole,
     };
     if let Some(_exclusive) = critical::exclude(thread) {
-        pause(thread, |collector, world| collector.collect(world, extent, cause));
+        thread.stop_the_world(|world| Pause::run(world, |pause| collector().collect(pause, extent, cause)));
     }
 }
 
 /// Takes zeroed memory for an object, collecting as much as is needed.
 pub(super) fn allocate_or_collect(thread: &mut Thread, size: usize) -> Option<Address> {
-    let tlab = &thread.block().tlab;
+    let (collector, tlab) = (collector(), &thread.block().tlab);
     loop {
-        let pauses = PAUSES.load(Relaxed);
-        if let Some(object) = take_free(tlab, size) {
+        let pauses = pause::count();
+        if let Some(object) = collector.take_free(tlab, size) {
             return Some(object);
         }
-        // Otherwise a full collection would run for each of the last objects that fit.
-        if IS_TIGHT.load(Relaxed)
-            && let Some(piece) = generations().survivor_from().allocate(size, size)
-        {
-            tlab.count(size);
-            return Some(piece.start);
-        }
         let exclusive = critical::exclude(thread);
-        if PAUSES.load(Relaxed) != pauses {
+        // Another thread has collected while this one waited for its turn.
+        if pause::count() != pauses {
             continue;
         }
-        return pause(thread, |collector, world| {
-            let allocate = |collector: &mut Serial| {
-                take_free(tlab, size).or_else(|| collector.allocate_anywhere(size).inspect(|_| tlab.count(size)))
-            };
+        return thread.stop_the_world(|world| {
+            let anywhere = || collector.allocate_anywhere(world, size).inspect(|_| tlab.count(size));
+            let allocate = || collector.take_free(tlab, size).or_else(anywhere);
             if exclusive.is_none() {
-                return allocate(collector);
+                return allocate();
             }
-            let first = if belongs_in_old(size) { Extent::Whole } else { Extent::Young };
-            [first, Extent::WholeAndSoft].into_iter().find_map(|extent| {
-                collector.collect(world, extent, Cause::AllocationFailure);
-                allocate(collector)
+            [collector.first_extent(size), Extent::WholeAndSoft].into_iter().find_map(|extent| {
+                Pause::run(world, |pause| collector.collect(pause, extent, Cause::AllocationFailure));
+                allocate()
             })
         });
     }

@@ -10,24 +10,27 @@ mod collector;
 mod compactor;
 mod critical;
 mod dead_wood;
+mod generational;
 mod inspection;
 mod marker;
+mod names;
+pub mod pause;
 pub mod pending;
 mod references;
 mod roots;
 mod scan;
 mod scavenger;
-mod serial;
 mod sizing;
 mod unloading;
 mod verifier;
+pub mod workers;
 
 pub use allocation::{allocate, allocate_array, try_allocate, try_allocate_array};
-pub use collector::{collect, make_room_for_metadata};
+pub use collector::{collect, make_room_for_metadata, max_heap_size, occupancy, pool_bounds};
 pub use critical::{enter_critical, leave_critical};
 pub use inspection::for_each_reachable;
+pub use names::{Names, names};
 pub use references::{describe_references, referent_offset};
-pub use sizing::{max_heap_size, occupancy};
 pub use unloading::before_unloading;
 
 pub use crate::events::Cause;
@@ -45,5 +48,7 @@ pub enum StartError {
 
 /// Reserves the heap that the flags ask for. See [`Generations::reserve`] for `builds_image`.
 pub fn start(builds_image: bool) -> Result<(), StartError> {
-    Ok(collector::start(Generations::reserve(Sizes::new(flags())?, builds_image)?)?)
+    let heap = Generations::reserve(Sizes::new(flags())?, builds_image)?;
+    collector::install(generational::Generational::new(heap)?);
+    Ok(())
 }

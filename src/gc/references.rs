@@ -66,7 +66,7 @@ pub(super) trait Tracer {
 }
 
 /// The references whose fate waits for the end of tracing.
-pub(super) struct Discovery {
+pub struct Discovery {
     /// Soft references used at this time or later keep their referents.
     recent_since: i64,
     is_open: bool,

@@ -12,11 +12,10 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use crate::events::{Occupancy, Usage};
+use crate::events::Usage;
 use crate::flags::flags;
-use crate::heap::{Generations, SPACE_GRAIN, Space, generations};
-use crate::memory::{MB, PAGE_SIZE};
-use crate::method_area::{code_cache, metaspace};
+use crate::heap::{Generations, SPACE_GRAIN, Space};
+use crate::memory::MB;
 
 const SMALLEST_EDEN: usize = 4 * MB;
 const SMALLEST_OLD: usize = 64 * MB;
@@ -34,22 +33,10 @@ const LARGE_OBJECTS_PER_EDEN: usize = 4;
 /// The size of the young generation as it is shown. Eden may use less.
 static YOUNG_SIZE: AtomicUsize = AtomicUsize::new(0);
 
-pub fn occupancy() -> Occupancy {
-    let heap = generations();
+/// How full Eden, the survivors and the old generation are, with their sizes as shown.
+pub fn pools(heap: &Generations) -> [Usage; 3] {
     let usage = |space: &Space, shown: usize| Usage { used: space.used(), committed: space.capacity().max(shown) };
-    let (code, _) = code_cache::usage();
-    Occupancy {
-        eden: usage(&heap.eden, shown_eden_size(heap)),
-        survivor: usage(heap.survivor_from(), 0),
-        old: usage(&heap.old, heap.sizes.old.initial),
-        metaspace: Usage { used: metaspace::used(), committed: metaspace::committed() },
-        code_cache: Usage { used: code, committed: code.next_multiple_of(PAGE_SIZE) },
-    }
-}
-
-/// The most that the heap can hold, which leaves out the survivor space that stays empty.
-pub fn max_heap_size() -> usize {
-    generations().spaces()[..3].iter().map(|space| space.max_capacity()).sum()
+    [usage(&heap.eden, shown_eden_size(heap)), usage(heap.survivor_from(), 0), usage(&heap.old, heap.sizes.old.initial)]
 }
 
 fn shown_eden_size(heap: &Generations) -> usize {

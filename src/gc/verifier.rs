@@ -30,15 +30,7 @@ struct Verifier<'a> {
 
 type Check = Result<(), String>;
 
-/// Ends the process if the heap is damaged.
-pub fn verify(world: &World, heap: &Generations, when: &str) {
-    if let Err(fault) = check(world, heap) {
-        eprintln!("Heap verification failed {when} a collection: {fault}");
-        std::process::abort();
-    }
-}
-
-fn check(world: &World, heap: &Generations) -> Check {
+pub fn check(world: &World, heap: &Generations) -> Check {
     let classes = Arena::all().flat_map(Arena::classes).chain(*FILLERS).map(|class| Address::of(class)).collect();
     let objects = Bitmap::new(heap).map_err(|error| error.to_string())?;
     let mut verifier = Verifier { heap, classes, objects, unscanned: Vec::new() };

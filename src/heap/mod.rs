@@ -20,5 +20,5 @@ pub use global_handles::{GLOBAL_HANDLES, GlobalHandles, WEAK_HANDLES};
 pub use handle::{Handle, ReferenceCell};
 pub use mutator::{Mutator, Tlab};
 pub use object::Object;
-pub use sizes::{SPACE_GRAIN, SizeError, Sizes, physical_memory};
+pub use sizes::{Bounds, SPACE_GRAIN, SizeError, Sizes, physical_memory};
 pub use space::Space;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::events::{Collection, Event, Occupancy, Usage, Work};
+use crate::events::{Collection, Event, Kind, Occupancy, Usage};
 use crate::gc;
 
 /// The collections of one kind.
@@ -22,6 +22,8 @@ pub struct Counters {
     pub compile_time: Duration,
     pub minor: Collections,
     pub full: Collections,
+    /// The pauses of concurrent cycles.
+    pub marking: Collections,
     /// The most that each area has held, as of the last collection or [`Counters::note_peaks`].
     pub peaks: Occupancy,
     /// The bytes that collections have reclaimed.
@@ -40,7 +42,7 @@ pub(super) fn count(event: &Event) {
         Event::ClassUnloaded(_) => counters().classes_unloaded += 1,
         Event::Compiled(time) => counters().compile_time += *time,
         Event::Collected(collection) => counters().add(collection),
-        Event::CollectionStarted { .. } | Event::Paused(_) | Event::Exiting => {}
+        _ => {}
     }
 }
 
@@ -69,9 +71,10 @@ impl Counters {
         self.note_peaks(&collection.before);
         self.note_peaks(&collection.after);
         self.freed = (self.freed + collection.before.heap().used).saturating_sub(collection.after.heap().used);
-        let kind = match collection.work {
-            Work::Full(_) => &mut self.full,
-            Work::Minor(_) | Work::Declined | Work::PromotionFailed => &mut self.minor,
+        let kind = match collection.kind {
+            Kind::Full => &mut self.full,
+            kind if kind.is_part_of_cycle() => &mut self.marking,
+            _ => &mut self.minor,
         };
         kind.count += 1;
         kind.time += collection.real_time;

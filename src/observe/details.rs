@@ -51,7 +51,7 @@ fn generation(collection: &Collection) -> String {
     let (name, area): (&str, fn(&Occupancy) -> Usage) = match collection.work {
         Work::Minor(_) | Work::Declined => ("DefNew", Occupancy::young),
         Work::PromotionFailed => ("DefNew (promotion failed) ", Occupancy::young),
-        Work::Full(_) => ("Tenured", |occupancy| occupancy.old),
+        Work::Full(_) | Work::Marking(_) => ("Tenured", |occupancy| occupancy.old),
     };
     let change = change(area(&collection.before), area(&collection.after));
     format!("[{name}{}: {change}, {:.7} secs]", ages(collection), collection.real_time.as_secs_f64())
@@ -75,7 +75,7 @@ fn pause(collections: &[Collection]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::events::Cause;
+    use crate::events::{Cause, Kind};
 
     fn collection(work: Work, [young_before, old_before, young_after, old_after]: [usize; 4]) -> Collection {
         let occupancy = |young: usize, old: usize| Occupancy {
@@ -85,6 +85,8 @@ mod tests {
         };
         Collection {
             id: 0,
+            kind: if matches!(work, Work::Full(_)) { Kind::Full } else { Kind::Young },
+            threads: 1,
             cause: Cause::AllocationFailure,
             work,
             before: occupancy(young_before, old_before),

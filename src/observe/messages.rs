@@ -6,8 +6,9 @@ use std::time::Duration;
 use super::heap_summary;
 use super::selection::Level::{self, Debug, Info, Trace};
 use super::unified::log;
-use crate::events::{Cause, Collection, Event, Occupancy, Tenuring, Usage, Work};
+use crate::events::{Cause, Collection, Event, Kind, Occupancy, Tenuring, Usage, Work};
 use crate::flags::flags;
+use crate::gc::names;
 use crate::heap::{generations, physical_memory};
 use crate::memory::{Address, KB, MB};
 
@@ -28,7 +29,7 @@ pub const TAG_SETS: [&str; 12] = [
 
 pub fn describe_start() {
     let sizes = &generations().sizes;
-    log("gc", Info, "Using Serial");
+    log("gc", Info, format_args!("Using {}", names().collector));
     log("gc,init", Info, format_args!("Memory: {}M", physical_memory() / MB));
     log("gc,init", Info, "Compressed Oops: Enabled (Zero based)");
     let (initial, max) = (sizes.young.initial + sizes.old.initial, sizes.young.max + sizes.old.max);
@@ -49,17 +50,31 @@ pub fn describe(event: &Event) {
                 format_args!("unloading class {} {:#018x}", class.java_name(), Address::of(class).0),
             );
         }
-        Event::CollectionStarted { id, is_full, cause } => {
-            log("gc,start", Info, format_args!("GC({id}) {}", title(is_full, cause)));
+        Event::CollectionStarted { id, kind, cause } => {
+            log("gc,start", Info, format_args!("GC({id}) {}", title(kind, cause)));
         }
         Event::Collected(collection) => describe_collection(collection),
+        Event::ConcurrentPhaseStarted { id, name } => log("gc", Info, format_args!("GC({id}) {name}")),
+        Event::ConcurrentPhaseEnded { id, name, times } => {
+            log("gc", Info, format_args!("GC({id}) {name} {}", milliseconds(times.real_time)));
+        }
         Event::Compiled(_) | Event::Paused(_) => {}
         Event::Exiting => heap_summary::lines().iter().for_each(|line| log("gc,heap,exit", Info, line)),
     }
 }
 
-fn title(is_full: bool, cause: Cause) -> String {
-    format!("Pause {} ({})", if is_full { "Full" } else { "Young" }, cause.name())
+fn title(kind: Kind, cause: Cause) -> String {
+    let name = match kind {
+        Kind::Young => "Young",
+        Kind::ConcurrentStart => "Young (Concurrent Start)",
+        Kind::PrepareMixed => "Young (Prepare Mixed)",
+        Kind::Mixed => "Young (Mixed)",
+        Kind::Full => "Full",
+        Kind::InitialMark => "Initial Mark",
+        Kind::Remark => "Remark",
+        Kind::Cleanup => "Cleanup",
+    };
+    if kind.is_part_of_cycle() { format!("Pause {name}") } else { format!("Pause {name} ({})", cause.name()) }
 }
 
 fn milliseconds(time: Duration) -> String {
@@ -92,7 +107,7 @@ fn describe_collection(collection: &Collection) {
         }
         Work::Declined => {}
         Work::PromotionFailed => say("gc,promotion", Info, "Promotion failed".into()),
-        Work::Full(phases) => {
+        Work::Full(phases) | Work::Marking(phases) => {
             for (number, (name, time)) in (1..).zip(phases) {
                 say("gc,phases", Info, format!("Phase {number}: {name} {}", milliseconds(*time)));
             }
@@ -102,12 +117,13 @@ fn describe_collection(collection: &Collection) {
         let [before, after] = [before, after].map(area).map(|it| format!("{}K({}K)", it.used / KB, it.committed / KB));
         format!("{name}: {before}->{after}")
     };
-    let young = [change("DefNew", Occupancy::young), change("Eden", |it| it.eden), change("From", |it| it.survivor)];
+    let [young, old] = names().generations;
+    let young = [change(young, Occupancy::young), change("Eden", |it| it.eden), change("From", |it| it.survivor)];
     say("gc,heap", Info, young.join(" "));
-    say("gc,heap", Info, change("Tenured", |it| it.old));
+    say("gc,heap", Info, change(old, |it| it.old));
     say("gc,metaspace", Info, change("Metaspace", |it| it.metaspace));
 
-    let (title, time) = (title(collection.is_full(), collection.cause), milliseconds(collection.real_time));
+    let (title, time) = (title(collection.kind, collection.cause), milliseconds(collection.real_time));
     let [before, after, committed] = [before.heap().used, after.heap().used, after.heap().committed].map(|it| it / MB);
     say("gc", Info, format!("{title} {before}M->{after}M({committed}M) {time}"));
     let [user, system, real] =

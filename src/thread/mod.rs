@@ -17,6 +17,6 @@ pub use frame::JavaFrame;
 pub use monitor::LOCK_STACK_CAPACITY;
 pub use native_stack::NativeStack;
 pub use park::{Interrupted, Parker};
-pub use safepoint::{World, prepare_safepoints};
+pub use safepoint::{World, is_stop_wanted, prepare_safepoints};
 pub use scratch::with_scratch;
 pub use status::{Status, THREAD_FIELDS, ThreadFields};

@@ -26,6 +26,12 @@ pub fn prepare_safepoints() {
     STOPPER_FENCES.store(membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED), Relaxed);
 }
 
+/// Whether a thread waits to stop the world.
+#[inline]
+pub fn is_stop_wanted() -> bool {
+    STOP_WANTED.load(Acquire)
+}
+
 /// Proof that no other thread is running.
 pub struct World<'a> {
     threads: &'a [&'static ThreadBlock],
@@ -91,7 +97,7 @@ impl Thread {
     /// Stops here if another thread wants the world stopped.
     #[inline]
     pub fn poll(&mut self) {
-        if STOP_WANTED.load(Acquire) {
+        if is_stop_wanted() {
             self.wait_for_world();
         }
     }

@@ -1,8 +1,5 @@
 //! `System`, `Runtime` and `Shutdown`: clocks, standard streams, processors and halting.
 
-use std::num::NonZero;
-use std::sync::LazyLock;
-
 use super::array_copy::array_copy;
 use super::object::identity_hash;
 use crate::flags::flags;
@@ -71,7 +68,5 @@ fn set_stream(thread: &mut Thread, offset: usize, stream: Option<Handle>) -> Res
 }
 
 pub fn available_processors() -> usize {
-    /// Counted once, since a container's quota takes several files to find.
-    static USABLE: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-    flags().active_processor_count.filter(|&count| count > 0).map_or_else(|| *USABLE, |count| count as usize)
+    flags().processors()
 }

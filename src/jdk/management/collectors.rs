@@ -67,8 +67,9 @@ pub(super) fn info(thread: &mut Thread, builder: Handle, index: u64, collection:
         objects::array_of(thread, usage, Pool::ALL, |thread, &pool| usage_of(thread, &[pool], occupancy).map(Some))
     };
     let (before, after) = (usages(collection.before)?, usages(collection.after)?);
+    let threads = [collection.threads as u64];
     let threads =
-        objects::array_of(thread, object, [1], |thread, n| objects::boxed(thread, BasicType::Int, n).map(Some))?;
+        objects::array_of(thread, object, threads, |thread, n| objects::boxed(thread, BasicType::Int, n).map(Some))?;
     let [start, end] = [collection.started, collection.started + collection.real_time].map(milliseconds);
     let descriptor = "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;\
                       [Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V";

@@ -1,16 +1,16 @@
-//! The memory pools and their managers, with the names that they have under HotSpot's Serial collector. Each has one bean,
+//! The memory pools and their managers, with the names that they have under HotSpot. Each has one bean,
 //! made at its first use.
 
 use parking_lot::Mutex;
 
 use crate::events::{Occupancy, Usage};
 use crate::flags::flags;
-use crate::heap::{GLOBAL_HANDLES, Handle, ReferenceCell, generations};
+use crate::heap::{GLOBAL_HANDLES, Handle, ReferenceCell};
 use crate::method_area::code_cache;
 use crate::runtime::call::Value;
 use crate::runtime::{known, objects, strings};
 use crate::thread::{Result, Thread};
-use crate::{call_static, class, construct};
+use crate::{call_static, class, construct, gc};
 
 const HELPER: &str = "sun/management/ManagementFactoryHelper";
 
@@ -79,9 +79,9 @@ impl Managed for Pool {
         match self {
             Pool::CodeCache => "CodeCache",
             Pool::Metaspace => "Metaspace",
-            Pool::Old => "Tenured Gen",
-            Pool::Eden => "Eden Space",
-            Pool::Survivor => "Survivor Space",
+            Pool::Old => gc::names().pools[2],
+            Pool::Eden => gc::names().pools[0],
+            Pool::Survivor => gc::names().pools[1],
         }
     }
 
@@ -101,8 +101,8 @@ impl Managed for Manager {
         match self {
             Manager::CodeCache => "CodeCacheManager",
             Manager::Metaspace => "Metaspace Manager",
-            Manager::Minor => "Copy",
-            Manager::Full => "MarkSweepCompact",
+            Manager::Minor => gc::names().managers[0],
+            Manager::Full => gc::names().managers[1],
         }
     }
 
@@ -164,13 +164,13 @@ impl Pool {
 
     /// The size at start, and the largest if there is a limit.
     fn bounds(self) -> (usize, Option<usize>) {
-        let sizes = &generations().sizes;
+        let [eden, survivor, old] = gc::pool_bounds().map(|bounds| (bounds.initial, Some(bounds.max)));
         match self {
             Pool::CodeCache => (0, Some(code_cache::usage().1)),
             Pool::Metaspace => (0, flags().max_metaspace_size),
-            Pool::Old => (sizes.old.initial, Some(sizes.old.max)),
-            Pool::Eden => (sizes.eden(sizes.young.initial), Some(sizes.eden(sizes.young.max))),
-            Pool::Survivor => (sizes.survivor(sizes.young.initial), Some(sizes.survivor(sizes.young.max))),
+            Pool::Old => old,
+            Pool::Eden => eden,
+            Pool::Survivor => survivor,
         }
     }
 }

@@ -4,27 +4,23 @@
 //! least for what is usually promoted. A full one follows in the same pause if the guarantee fails, if promotion does, or
 //! if the old generation had to grow.
 
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+use parking_lot::Mutex;
+
+use super::allocation::take_with_buffer;
+use super::collector::{Collector, Extent, occupancy};
 use super::compactor::{Compactor, Ranks};
 use super::marker::{self, Marks};
-use super::references::{self, Discovery};
-use super::sizing::{Sizing, max_heap_size, occupancy};
-use super::{dead_wood, pending, scavenger, unloading, verifier};
-use crate::events::{self, Cause, Collection, Event, Tenuring, Work, uptime};
+use super::pause::{self, Pause, PhaseClock};
+use super::sizing::{self, Sizing};
+use super::{dead_wood, scavenger, unloading, verifier};
+use crate::events::{Cause, Kind, Tenuring, Usage, Work, uptime};
 use crate::flags::flags;
-use crate::heap::{Generations, SPACE_GRAIN};
-use crate::memory::{Address, MB, MapError};
+use crate::heap::{Bounds, Generations, SPACE_GRAIN, Tlab};
+use crate::memory::{Address, MapError};
 use crate::thread::World;
-
-/// The least that a pause collects.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
-    Young,
-    Whole,
-    /// The whole heap, with every softly reachable object: the last resort.
-    WholeAndSoft,
-}
 
 /// A decaying average, padded by three times the average deviation from it.
 #[derive(Default)]
@@ -47,74 +43,89 @@ impl PaddedAverage {
     }
 }
 
-pub struct Serial {
+pub struct Generational {
+    heap: &'static Generations,
+    /// The last pause left objects in Eden, so that trying a minor collection is pointless.
+    is_tight: AtomicBool,
+    state: Mutex<State>,
+}
+
+struct State {
     heap: &'static Generations,
     sizing: Sizing,
     marks: Marks,
     ranks: Ranks,
-    collections: u32,
     tenuring_threshold: u32,
     promoted: PaddedAverage,
-    is_tight: bool,
-    last_pause_end: Duration,
-    free_after_last_pause: usize,
 }
 
-impl Serial {
-    pub fn new(heap: &'static Generations) -> Result<Serial, MapError> {
-        Ok(Serial {
+impl Generational {
+    pub fn new(heap: &'static Generations) -> Result<Generational, MapError> {
+        let state = State {
             heap,
             sizing: Sizing::new(heap),
             marks: Marks::new(heap)?,
             ranks: Ranks::new(heap)?,
-            collections: 0,
             tenuring_threshold: flags().max_tenuring_threshold,
             promoted: PaddedAverage::default(),
-            is_tight: false,
-            last_pause_end: uptime(),
-            free_after_last_pause: max_heap_size(),
-        })
+        };
+        Ok(Generational { heap, is_tight: AtomicBool::new(false), state: Mutex::new(state) })
     }
 
-    /// Whether the last pause left objects in Eden, so that trying a minor collection is pointless.
-    pub fn is_tight(&self) -> bool {
-        self.is_tight
+    /// Whether an object of this size is pretenured, or is too large for Eden.
+    fn belongs_in_old(&self, size: usize) -> bool {
+        (1..=size).contains(&flags().pretenure_size_threshold) || size > self.heap.eden.capacity()
+    }
+}
+
+impl Collector for Generational {
+    fn pools(&self) -> [Usage; 3] {
+        sizing::pools(self.heap)
     }
 
-    pub fn collect(&mut self, world: &World, extent: Extent, cause: Cause) {
-        world.threads().iter().for_each(|thread| thread.tlab.retire());
-        if flags().verify_before_gc {
-            verifier::verify(world, self.heap, "before");
-        }
-        let mut collections = Vec::new();
-        let mut needs_full = extent != Extent::Young || self.is_tight;
+    fn pool_bounds(&self) -> [Bounds; 3] {
+        let sizes = &self.heap.sizes;
+        let Bounds { initial, max } = sizes.young;
+        let eden = Bounds { initial: sizes.eden(initial), max: sizes.eden(max) };
+        [eden, Bounds { initial: sizes.survivor(initial), max: sizes.survivor(max) }, sizes.old]
+    }
+
+    fn take_free(&self, tlab: &Tlab, size: usize) -> Option<Address> {
+        let eden = &self.heap.eden;
+        let object = if self.belongs_in_old(size) {
+            self.heap.allocate_old(size).inspect(|_| tlab.count(size))
+        } else {
+            take_with_buffer(tlab, size, eden.top(), |least, most| eden.allocate(least, most))
+        };
+        // Otherwise a full collection would run for each of the last objects that fit.
+        let among_survivors = || self.heap.survivor_from().allocate(size, size).inspect(|_| tlab.count(size));
+        object.or_else(|| Some(self.is_tight.load(Relaxed).then(among_survivors)??.start))
+    }
+
+    fn first_extent(&self, size: usize) -> Extent {
+        if self.belongs_in_old(size) { Extent::Whole } else { Extent::Young }
+    }
+
+    fn collect(&self, pause: &mut Pause, extent: Extent, cause: Cause) {
+        let mut state = self.state.lock();
+        let mut needs_full = extent != Extent::Young || self.is_tight.load(Relaxed);
         if !needs_full {
             let old_capacity = self.heap.old.capacity();
-            let minor = self.measure(false, cause, |serial| serial.collect_young(world));
+            let minor = pause.measure(Kind::Young, cause, 1, |pause| state.collect_young(pause));
             needs_full = !matches!(minor.work, Work::Minor(_)) || self.heap.old.capacity() > old_capacity;
-            collections.push(minor);
         }
         if needs_full {
-            collections.push(self.measure(true, cause, |serial| serial.collect_whole(world, extent, cause)));
+            pause.measure(Kind::Full, cause, 1, |pause| state.collect_whole(pause.world, extent, cause));
         }
         if cause == Cause::Explicit {
-            self.sizing.release_unused();
+            state.sizing.release_unused();
         }
-        self.is_tight = self.heap.eden.used() > 0;
-        self.last_pause_end = uptime();
-        self.free_after_last_pause = max_heap_size() - occupancy().heap().used;
-        references::set_clock(self.last_pause_end.as_millis() as i64);
-        events::publish(Event::Paused(&collections));
-        if flags().verify_after_gc {
-            verifier::verify(world, self.heap, "after");
-        }
-        pending::announce();
+        self.is_tight.store(self.heap.eden.used() > 0, Relaxed);
     }
 
-    /// Finds room for an object wherever there is any, growing the heap if need be. The world must be stopped.
-    pub fn allocate_anywhere(&mut self, size: usize) -> Option<Address> {
+    fn allocate_anywhere(&self, _: &World, size: usize) -> Option<Address> {
         let Generations { old, eden, .. } = self.heap;
-        self.sizing.expect_objects_of(size);
+        self.state.lock().sizing.expect_objects_of(size);
         if old.used() + size <= old.max_capacity() {
             old.resize(old.capacity().max((old.used() + size).next_multiple_of(SPACE_GRAIN)));
             return self.heap.allocate_old(size);
@@ -125,26 +136,12 @@ impl Serial {
         [eden, self.heap.survivor_from()].iter().find_map(|space| Some(space.allocate(size, size)?.start))
     }
 
-    fn measure(&mut self, is_full: bool, cause: Cause, collect: impl FnOnce(&mut Serial) -> Work) -> Collection {
-        let id = self.collections;
-        self.collections = id.wrapping_add(1);
-        events::publish(Event::CollectionStarted { id, is_full, cause });
-        let (before, started, [user, system]) = (occupancy(), uptime(), processor_times());
-        let work = collect(self);
-        let (after, real_time, [user_after, system_after]) = (occupancy(), uptime() - started, processor_times());
-        let (user_time, system_time) = (user_after - user, system_after - system);
-        let collection = Collection { id, cause, work, before, after, started, real_time, user_time, system_time };
-        events::publish(Event::Collected(&collection));
-        collection
+    fn verify(&self, world: &World) -> Result<(), String> {
+        verifier::check(world, self.heap)
     }
+}
 
-    /// A soft reference keeps its referent for as long after its last use as the free memory justifies.
-    fn discovery(&self, extent: Extent) -> Discovery {
-        let lifetime = (self.free_after_last_pause / MB) as i64 * i64::from(flags().soft_ref_lru_policy_ms_per_mb);
-        let recent_since = self.last_pause_end.as_millis() as i64 - lifetime;
-        Discovery::new(if extent == Extent::WholeAndSoft { i64::MAX } else { recent_since })
-    }
-
+impl State {
     fn is_promotion_guaranteed(&self) -> bool {
         let room = self.heap.old.max_capacity() - self.heap.old.used();
         let worst = occupancy().young().used;
@@ -152,12 +149,13 @@ impl Serial {
             && (room >= worst || flags().handle_promotion_failure && room >= self.promoted.padded())
     }
 
-    fn collect_young(&mut self, world: &World) -> Work {
+    fn collect_young(&mut self, pause: &Pause) -> Work {
         if !self.is_promotion_guaranteed() {
             return Work::Declined;
         }
         let (started, young_used) = (uptime(), occupancy().young().used);
-        let scavenged = scavenger::scavenge(world, self.heap, self.tenuring_threshold, self.discovery(Extent::Young));
+        let scavenged =
+            scavenger::scavenge(pause.world, self.heap, self.tenuring_threshold, pause::discovery(Extent::Young));
         self.promoted.sample(scavenged.promoted);
         if scavenged.promotion_failed {
             return Work::PromotionFailed;
@@ -173,21 +171,16 @@ impl Serial {
         let desired_survivor_size = self.sizing.desired_survivor_size();
         let threshold = age_exceeding(&scavenged.bytes_by_age, desired_survivor_size);
         self.tenuring_threshold = threshold.min(flags().max_tenuring_threshold);
-        self.sizing.after_minor(uptime() - started, started - self.last_pause_end, survival);
+        self.sizing.after_minor(uptime() - started, pause.running, survival);
         let bytes_by_age = scavenged.bytes_by_age;
         Work::Minor(Tenuring { bytes_by_age, desired_survivor_size, threshold: self.tenuring_threshold })
     }
 
     fn collect_whole(&mut self, world: &World, extent: Extent, cause: Cause) -> Work {
-        let (mut phases, mut last) = (Vec::new(), uptime());
-        let mut end_phase = |name| {
-            let now = uptime();
-            phases.push((name, now - std::mem::replace(&mut last, now)));
-        };
-        let discovery = self.discovery(extent);
-        marker::mark(world, &mut self.marks, discovery);
+        let mut clock = PhaseClock::start();
+        marker::mark(world, &mut self.marks, pause::discovery(extent));
         unloading::unload_dead_arenas(world);
-        end_phase("Mark live objects");
+        clock.end("Mark live objects");
         // Whoever asks for a collection, or is short of memory, wants every byte back.
         let used_before = occupancy().heap().used;
         let has_room = used_before < self.heap.old.max_capacity();
@@ -195,15 +188,15 @@ impl Serial {
             dead_wood::fill_bottom(self.heap, &mut self.marks.live);
         }
         let compactor = Compactor::plan(self.heap, &self.marks, &mut self.ranks);
-        end_phase("Compute new object addresses");
+        clock.end("Compute new object addresses");
         compactor.update_roots(world);
-        end_phase("Adjust pointers");
+        clock.end("Adjust pointers");
         compactor.move_objects();
-        end_phase("Move objects");
+        clock.end("Move objects");
         self.marks.clear();
         self.ranks.clear();
         self.sizing.after_full(used_before);
-        Work::Full(phases)
+        Work::Full(clock.phases)
     }
 }
 
@@ -215,17 +208,6 @@ fn age_exceeding(bytes_by_age: &[usize], size: usize) -> u32 {
         total <= size
     };
     bytes_by_age.iter().take_while(fits).count() as u32
-}
-
-/// The user and system time of the calling thread.
-fn processor_times() -> [Duration; 2] {
-    // SAFETY: zeros are a valid `rusage`, which the call fills in.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
-        usage
-    };
-    [usage.ru_utime, usage.ru_stime].map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000))
 }
 
 #[cfg(test)]
