@@ -165,6 +165,29 @@ impl<'a> RegisterCode<'a> {
         &self.handlers[block.first_handler as usize..][..block.handler_count as usize]
     }
 
+    /// The lock's slot, for a handler that only releases a lock and throws again, as that of `synchronized` does.
+    pub fn lock_released_by(&self, handler: &Handler) -> Option<Slot> {
+        const MOST_INSTRUCTIONS: usize = 8;
+        let start = |block: u32| self.blocks[block as usize].start as usize;
+        let (mut index, mut lock) = (start(handler.block), None);
+        let mut exception = smallvec::SmallVec::<[Slot; 4]>::new();
+        for _ in 0..MOST_INSTRUCTIONS {
+            let instruction = self.instructions.get(index)?;
+            let input = self.inputs(instruction).first().and_then(|input| input.slot());
+            let reads_exception = input.is_some_and(|slot| exception.contains(&slot));
+            index += 1;
+            match instruction.op {
+                Op::Catch => exception.push(instruction.result),
+                Op::Move(_) if reads_exception => exception.push(instruction.result),
+                Op::Goto => index = start(instruction.detail),
+                Op::MonitorExit if lock.is_none() && !reads_exception => lock = Some(input?),
+                Op::Throw if reads_exception => return lock,
+                _ => return None,
+            }
+        }
+        None
+    }
+
     pub fn block_of(&self, instruction: usize) -> usize {
         self.blocks.partition_point(|block| block.end as usize <= instruction)
     }

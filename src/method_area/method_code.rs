@@ -184,6 +184,16 @@ impl MethodCode {
         Liveness::new(&self.view(), self.analysis(&self.liveness, Liveness::compute))
     }
 
+    /// The handlers around an instruction that catch an `OutOfMemoryError`, innermost first.
+    pub fn memory_handlers(&self, index: usize) -> impl Iterator<Item = &'static Handler> + use<> {
+        let (view, pool) = (self.view(), self.method.class().pool());
+        view.handlers_of(&view.blocks[view.block_of(index)]).iter().filter(move |handler| {
+            let name = pool.class_name(handler.catch_type).and_then(|name| name.strip_prefix(b"java/lang/"));
+            handler.catch_type == 0
+                || matches!(name, Some(b"Throwable" | b"Error" | b"VirtualMachineError" | b"OutOfMemoryError"))
+        })
+    }
+
     pub fn held_references(&self) -> HeldReferences<'static> {
         HeldReferences(self.analysis(&self.held_references, HeldReferences::compute))
     }

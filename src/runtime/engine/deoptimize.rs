@@ -2,6 +2,9 @@
 //!
 //! The new frames are larger, and would overwrite the trap that is making them. So they are built in a buffer, which a stub
 //! copies to the stack once the trap has ended.
+//!
+//! If there is no room for the objects that the code did without, the instruction throws `OutOfMemoryError` instead. Level 2
+//! has allocated whatever its handler needs, except for the handlers of `synchronized`, whose work is done here.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -9,7 +12,7 @@ use bromo_arch::{RBP, RSP};
 use smallvec::SmallVec;
 
 use super::report;
-use crate::bytecode::live_slots;
+use crate::bytecode::{Slot, live_slots};
 use crate::classfile::{BasicType, Kind};
 use crate::heap::Handle;
 use crate::interpreter;
@@ -18,8 +21,8 @@ use crate::method_area::{Location, Reason, Snapshot, short_address};
 use crate::runtime::call::Value;
 use crate::runtime::objects;
 use crate::templates::stubs::{self, Registers};
-use crate::thread::frame::{self, Activation, Frame, FrameKind, SLOT_SIZE};
-use crate::thread::{Result, Thread, monitor};
+use crate::thread::frame::{self, Activation, Frame, SLOT_SIZE};
+use crate::thread::{Result, Thread, Throw, monitor};
 
 /// A value of a frame that is stopped at a snapshot.
 pub(super) fn read(thread: &Thread, frame: &Frame, registers: &Registers, location: Location, kind: Kind) -> Value {
@@ -68,38 +71,85 @@ fn materialize(thread: &mut Thread, frame: &Frame, registers: &Registers, snapsh
     Ok(made)
 }
 
-/// Makes the trap go on in interpreter frames, without the innermost `dropped` activations. The innermost one that is left
-/// goes on at `handler`, or else does its instruction. It fails if there is no room for the objects that the frames need.
+/// The live slots of an activation. Handles hold the references.
+type Slots = Vec<(Slot, Location, Value)>;
+
+/// Where a frame goes on: without its innermost `dropped` activations, and at the first instruction of a handler, with its
+/// exception, or else with the instruction that it stopped at.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Resumption {
+    pub dropped: usize,
+    pub handler: Option<(usize, Handle)>,
+}
+
+/// Makes the trap go on in interpreter frames. An error is to be thrown in the frame's caller.
 pub(super) fn deoptimize(
     thread: &mut Thread,
     registers: &mut Registers,
     frame: &Frame,
     reason: Reason,
-    (dropped, handler): (usize, Option<usize>),
+    at: Resumption,
 ) -> Result<()> {
-    let FrameKind::Compiled(compiled, site) = frame.kind else { unreachable!("only compiled frames are deoptimised") };
-    let snapshot = &compiled.snapshots[site.snapshot as usize];
+    let snapshot = frame.snapshot().expect("only level 2 frames are deoptimised");
     report::deoptimized(reason);
-    let mut locations = snapshot.values.iter().copied();
-    let mut activations = SmallVec::<[_; 4]>::new();
-    for (depth, activation) in frame.activations().enumerate() {
-        let live = live_slots(
-            &activation.code.view(),
-            activation.index,
-            activation.code.liveness(),
-            depth == 0 && snapshot.has_inputs,
-        );
-        let values = live.into_iter().zip(&mut locations).map(|((slot, is_reference), location)| {
-            (
-                slot,
-                location,
-                read(thread, frame, registers, location, if is_reference { Kind::Reference } else { Kind::Long }),
-            )
-        });
-        activations.push((activation, values.collect::<Vec<_>>()));
+    let activations = read_activations(thread, registers, frame, snapshot);
+    let (objects, at) = match materialize(thread, frame, registers, snapshot) {
+        Ok(objects) => (objects, at),
+        Err(throw) => (Vec::new(), recover(thread, &activations, at.dropped, throw)?),
+    };
+    rebuild(thread, registers, frame, (&activations, &objects), reason, at);
+    if let Some((_, exception)) = at.handler {
+        thread.throw(exception.get(thread));
     }
-    let objects = materialize(thread, frame, registers, snapshot)?;
+    Ok(())
+}
 
+fn read_activations(
+    thread: &Thread,
+    registers: &Registers,
+    frame: &Frame,
+    snapshot: &Snapshot,
+) -> SmallVec<[(Activation, Slots); 4]> {
+    let mut locations = snapshot.values.iter().copied();
+    let read_one = |(depth, activation): (usize, Activation)| {
+        let Activation { code, index, .. } = activation;
+        let live = live_slots(&code.view(), index, code.liveness(), depth == 0 && snapshot.has_inputs);
+        let values = live.into_iter().zip(&mut locations).map(|((slot, is_reference), location)| {
+            let kind = if is_reference { Kind::Reference } else { Kind::Long };
+            (slot, location, read(thread, frame, registers, location, kind))
+        });
+        (activation, values.collect())
+    };
+    frame.activations().enumerate().map(read_one).collect()
+}
+
+/// Finds the handler for an `OutOfMemoryError`, and releases the locks on the way there.
+fn recover(thread: &mut Thread, activations: &[(Activation, Slots)], from: usize, throw: Throw) -> Result<Resumption> {
+    for (dropped, (Activation { code, index, .. }, slots)) in activations.iter().enumerate().skip(from) {
+        let view = code.view();
+        for handler in code.memory_handlers(*index) {
+            let Some(lock) = view.lock_released_by(handler) else {
+                let start = view.blocks[handler.block as usize].start as usize;
+                return Ok(Resumption { dropped, handler: Some((start, thread.catch(throw))) });
+            };
+            // An object that was never made reads as null, and nobody waits for its lock.
+            if let Some(object) = slots.iter().find(|(slot, ..)| *slot == lock).and_then(|(.., it)| it.reference()) {
+                let _ = monitor::exit(thread, object.get(thread));
+            }
+        }
+    }
+    Err(throw)
+}
+
+fn rebuild(
+    thread: &Thread,
+    registers: &mut Registers,
+    frame: &Frame,
+    (activations, objects): (&[(Activation, Slots)], &[Handle]),
+    reason: Reason,
+    Resumption { dropped, handler }: Resumption,
+) {
+    let handler = handler.map(|(start, _)| start);
     // The buffer holds the stack from just below the frame pointer downward. Slots that aren't live are zero, and so null.
     let mut words = thread.new_frames.take();
     words.clear();
@@ -111,8 +161,10 @@ pub(super) fn deoptimize(
         words[position(pointer - SLOT_SIZE)] = frame::header(short_address(code.method), code.word_address(*index));
         let slot_position = |slot| position(pointer - frame::slot_offset(slot).unsigned_abs() as usize);
         for &(slot, location, value) in values {
-            let value =
-                if let Location::Unallocated(number) = location { objects[usize::from(number)].into() } else { value };
+            let value = match location {
+                Location::Unallocated(number) => objects.get(usize::from(number)).copied().into(),
+                _ => value,
+            };
             words[slot_position(slot)] = value.bits();
         }
         if depth > dropped {
@@ -129,12 +181,13 @@ pub(super) fn deoptimize(
                 registers.resume_at = (baseline.code.start + entrance.offset).into();
             }
             // The interpreter would only come to the same fault.
-            None if reason == Reason::Throws => interpreter::resume_in_runtime(registers, code, *index),
+            None if reason == Reason::Throws && handler.is_none() => {
+                interpreter::resume_in_runtime(registers, code, *index)
+            }
             None => interpreter::resume(registers, |slot| words[slot_position(slot)], code, handler.unwrap_or(*index)),
         }
     }
     registers[RSP] = (top - words.len() * SLOT_SIZE).0 as u64;
     stubs::resume_after_copying(registers, &words);
     thread.new_frames.set(words);
-    Ok(())
 }

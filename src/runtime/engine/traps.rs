@@ -101,7 +101,9 @@ fn fail_guard(thread: &mut Thread, registers: &mut Registers, frame: &Frame, act
         activation.code.note_failure(activation.index, reason);
         installation::invalidate(compiled, reason);
     }
-    if let Err(throw) = thread.scope(|thread| deoptimize::deoptimize(thread, registers, frame, reason, (0, None))) {
+    if let Err(throw) =
+        thread.scope(|thread| deoptimize::deoptimize(thread, registers, frame, reason, Default::default()))
+    {
         unwind::abandon(thread, registers, frame, throw);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bromo_arch::{RBP, RSP};
 
-use super::deoptimize::deoptimize;
+use super::deoptimize::{Resumption, deoptimize};
 use super::traps;
 use crate::heap::Handle;
 use crate::interpreter;
@@ -27,12 +27,12 @@ pub(super) fn unwind(thread: &mut Thread, registers: &mut Registers, throw: Thro
             (handler.is_some() || matches!(frame.kind, FrameKind::Entry)).then_some((frame, handler))
         });
         let (frame, handler) = found.expect("Java code runs above an entry frame");
-        match handler.filter(|_| frame.snapshot().is_some()) {
-            Some((depth, _, index)) => deoptimize(thread, registers, &frame, Reason::Catches, (depth, Some(index)))
-                .map_err(|throw| (frame, throw))?,
-            // Level 1 inlines no method that has handlers.
-            None => resume(registers, &frame, handler.map(|(_, at, index)| Activation { index, ..at })),
+        if let Some((dropped, _, index)) = handler.filter(|_| frame.snapshot().is_some()) {
+            let at = Resumption { dropped, handler: Some((index, exception)) };
+            return deoptimize(thread, registers, &frame, Reason::Catches, at).map_err(|throw| (frame, throw));
         }
+        // Level 1 inlines no method that has handlers.
+        resume(registers, &frame, handler.map(|(_, at, index)| Activation { index, ..at }));
         thread.throw(exception.get(thread));
         Ok(())
     });
@@ -41,7 +41,7 @@ pub(super) fn unwind(thread: &mut Thread, registers: &mut Registers, throw: Thro
     }
 }
 
-/// Throws in the caller of a frame that can't be deoptimised, for want of memory.
+/// Throws in the caller of a frame that ran out of memory as it was deoptimised, and has no handler for that.
 pub(super) fn abandon(thread: &mut Thread, registers: &mut Registers, frame: &Frame, throw: Throw) {
     let caller = frame.caller().expect("a Java frame has a caller");
     thread.anchor.set(Anchor { frame: caller.pointer, return_address: caller.return_address, ..Anchor::default() });

@@ -1,9 +1,11 @@
 //! Scalar replacement. An object that is only read, written and locked is never allocated: each of its fields, and its lock
 //! count, becomes an SSA value. States that name it record those values, so that deoptimisation can make it after all.
+//!
+//! Making it may fail. So an object stays if the frames would need it to run a handler for the `OutOfMemoryError`.
 
 use rustc_hash::FxHashMap;
 
-use crate::bytecode::{Op, Test};
+use crate::bytecode::{Op, Test, live_slots};
 use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{BasicType, Kind};
 use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Node, Operation, Place, VirtualObject};
@@ -34,13 +36,37 @@ fn part_used(node: &Node) -> Option<Part> {
     }
 }
 
+/// Visits the values that a node's frames need for catching an `OutOfMemoryError`, the handlers of locks aside.
+fn for_each_value_in_recovery(graph: &Graph, node: &Node, mut visit: impl FnMut(Id)) {
+    let mut is_caught = false;
+    for state in graph.frames(node.state) {
+        let Some(values) = &state.values else { return };
+        if is_caught {
+            values.iter().copied().for_each(&mut visit);
+            continue;
+        }
+        let (code, index) = (graph.scopes[usize::from(state.scope)].code, state.index as usize);
+        let view = code.view();
+        if let Some(handler) = code.memory_handlers(index).find(|handler| view.lock_released_by(handler).is_none()) {
+            let needed = code.liveness().at_block(handler.block as usize).slots;
+            let live = live_slots(&view, index, code.liveness(), state.has_inputs).into_iter().zip(values);
+            live.filter(|&((slot, _), _)| needed.contains(slot)).for_each(|(_, &value)| visit(value));
+            is_caught = true;
+        }
+    }
+}
+
 /// Returns whether any object went.
 pub fn replace_objects(graph: &mut Graph, shape: &Shape) -> bool {
     let nodes = || shape.order.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
     let is_plain =
         |id: &Id| graph[*id].allocated_class().is_some_and(|class| class.shape == method_area::Shape::Instance);
     let mut parts: FxHashMap<Id, Vec<Part>> = nodes().filter(is_plain).map(|id| (id, Vec::new())).collect();
+    let has_handlers = graph.scopes.iter().any(|scope| !scope.code.view().handlers.is_empty());
     for node in nodes().map(|id| &graph[id]) {
+        if has_handlers && !parts.is_empty() {
+            for_each_value_in_recovery(graph, node, |value| _ = parts.remove(&value));
+        }
         for (position, input) in node.inputs.iter().enumerate() {
             match (part_used(node).filter(|_| position == 0), parts.get_mut(input)) {
                 (Some(part), Some(used)) if !used.contains(&part) => used.push(part),
