@@ -1,8 +1,11 @@
 //! What the library asks of the collector: the heap's sizes in `Runtime`, and `java.lang.ref`.
 
+use std::time::Duration;
+
 use crate::gc::{self, Cause, pending};
 use crate::heap::Handle;
 use crate::jdk::natives::{nothing, yes};
+use crate::jdk::threads::services;
 use crate::thread::{Result, Thread};
 
 natives! {
@@ -25,8 +28,14 @@ natives! {
     }
 }
 
+/// Programs poll their queues straight after `System.gc()`, so it lets the Reference Handler finish. The wait is bounded,
+/// since that thread runs cleaners, which may block.
 fn collect(thread: &mut Thread) -> Result<()> {
     gc::collect(thread, Cause::Explicit);
+    if services::are_woken() {
+        services::await_awake(thread);
+        pending::await_enqueued(thread, Duration::from_millis(100));
+    }
     Ok(())
 }
 

@@ -56,6 +56,10 @@ fn is_awake() {
     AWAKE.notify_all();
 }
 
+pub(in crate::jdk) fn are_woken() -> bool {
+    SERVICES.lock().dormant.is_empty()
+}
+
 /// Returns once a stop of the world finds the services.
 pub(in crate::jdk) fn await_awake(thread: &mut Thread) {
     wake();
