@@ -231,13 +231,23 @@ impl<'a> Attributes<'a> {
 
     /// The descriptors of the run-time visible annotations, such as `Ljdk/internal/vm/annotation/Hidden;`.
     pub fn annotation_types(self) -> impl Iterator<Item = &'a [u8]> {
+        self.annotations().map(|(descriptor, _)| descriptor)
+    }
+
+    /// The run-time visible annotations: each one's descriptor, and its first element if that is a string.
+    pub fn annotations(self) -> impl Iterator<Item = (&'a [u8], Option<&'a [u8]>)> {
         let mut reader = self.reader("RuntimeVisibleAnnotations").unwrap_or(Reader::new(&[]));
         let mut remaining = reader.u16().unwrap_or(0);
         iter::from_fn(move || {
             remaining = remaining.checked_sub(1)?;
             let descriptor = self.pool.utf8(reader.u16()?)?;
+            let start = reader.position();
             skip_annotation_elements(&mut reader)?;
-            Some(descriptor)
+            let text = match self.pool.bytes()[start..reader.position()] {
+                [_, _, _, _, b's', high, low, ..] => self.pool.utf8(u16::from_be_bytes([high, low])),
+                _ => None,
+            };
+            Some((descriptor, text))
         })
     }
 }

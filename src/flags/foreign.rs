@@ -80,7 +80,7 @@ pub(super) static GROUPS: &[Group] = &[
             MaxMetaspaceFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage
             NativeMemoryTracking OmitStackTraceInFastThrow OptimizeStringConcat
             ParallelRefProcEnabled PerfDisableSharedMem ResizeTLAB
-            RestrictContended ScavengeBeforeFullGC SegmentedCodeCache SharedArchiveFile SoftMaxHeapSize
+            ScavengeBeforeFullGC SegmentedCodeCache SharedArchiveFile SoftMaxHeapSize
             StringTableSize TLABSize Tier3InvocationThreshold TieredCompilation
             UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAVX UseBiasedLocking
             UseCMSInitiatingOccupancyOnly UseCodeCacheFlushing UseCompactObjectHeaders UseCompressedClassPointers

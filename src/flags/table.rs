@@ -211,6 +211,8 @@ flag_table! {
         BytecodeVerificationLocal => bytecode_verification_local: bool = false;
         /// Verify all other classes.
         BytecodeVerificationRemote => bytecode_verification_remote: bool = true;
+        /// Honour `@Contended` only in the JDK's classes.
+        RestrictContended => restrict_contended: bool = true;
         /// Say what was null in the message of a `NullPointerException`.
         ShowCodeDetailsInExceptionMessages => show_code_details_in_exception_messages: bool = true;
         /// Most frames in a stack trace; 0 means all.

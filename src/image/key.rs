@@ -90,6 +90,7 @@ fn allows_image(flags: &Flags) -> bool {
         && flags.mode != Mode::Compiled
         && flags.compile_threshold == Flags::default().compile_threshold
         && !flags.enable_preview
+        && flags.restrict_contended
         && !flags.bytecode_verification_local
         && flags.log_specifications.iter().all(logs_only_collections)
 }

@@ -115,7 +115,7 @@ pub(super) fn derive(
         supertypes.check_overrides(thread, accessor, &methods, &keys)?;
     }
     make_room(thread, file.bytes.len())?;
-    let layout = Layout::of(file, supertypes.superclass, loader.kind == LoaderKind::Boot, mirror::base_size());
+    let layout = Layout::of(file, supertypes.superclass, loader.kind, mirror::base_size());
     let vtable = Plan::new(file.access, package, supertypes.superclass, &methods, &keys);
     let mirror = mirror::allocate(thread, layout.mirror_size)?;
     let draft = Draft { loader, package, file, definition, supertypes, methods, keys, layout, vtable };

@@ -1,15 +1,20 @@
 //! Field layout. An object grows by 8 bytes at a time, and those are halved until a field fits, as in a buddy allocator.
 //! So there is at most one gap of each size, which a later field or a subclass fills. References come first, which keeps
 //! them in few runs.
+//!
+//! `@Contended` puts padding around a class's instance fields, around one field, or around the fields that name one group.
 
 use smallvec::SmallVec;
 
 use super::injected;
-use crate::classfile::{AccessFlags, BasicType, ClassFile, Member};
+use crate::classfile::{AccessFlags, Attributes, BasicType, ClassFile, Member};
+use crate::flags::flags;
 use crate::heap::layout::{HEADER_SIZE, OBJECT_ALIGNMENT};
-use crate::method_area::{Class, ReferenceKind, ReferenceRun, Shape};
+use crate::method_area::{Class, LoaderKind, ReferenceKind, ReferenceRun, Shape};
 
 const REFERENCE_SIZE: u32 = BasicType::Reference.size() as u32;
+/// Two cache lines, which processors fetch as a pair.
+const CONTENDED_PADDING: u32 = 128;
 
 #[derive(Clone, Copy)]
 pub struct Packer {
@@ -20,6 +25,10 @@ pub struct Packer {
 impl Packer {
     fn starting_at(size: u32) -> Packer {
         Packer { size, gaps: [0; 3] }
+    }
+
+    fn pad(&mut self) {
+        *self = Packer::starting_at(self.size + CONTENDED_PADDING);
     }
 
     fn place(&mut self, size: u32) -> u32 {
@@ -52,10 +61,17 @@ pub fn type_of(field: &Member) -> BasicType {
     BasicType::of(field.descriptor).unwrap_or(BasicType::Reference)
 }
 
+/// The name that `@Contended` gives, which is empty for a group of one.
+fn contention_group<'a>(attributes: Attributes<'a>) -> Option<&'a [u8]> {
+    let mut annotations = attributes.annotations();
+    let (_, name) = annotations.find(|&(ty, _)| ty == b"Ljdk/internal/vm/annotation/Contended;")?;
+    Some(name.unwrap_or_default())
+}
+
 impl Layout {
     /// `statics_start` is the size of a mirror that has no static fields.
-    pub fn of(file: &ClassFile, superclass: Option<&Class>, is_boot: bool, statics_start: u32) -> Layout {
-        let boot_name = if is_boot { file.name() } else { &[] };
+    pub fn of(file: &ClassFile, superclass: Option<&Class>, loader: LoaderKind, statics_start: u32) -> Layout {
+        let boot_name = if loader == LoaderKind::Boot { file.name() } else { &[] };
         let mut layout = Layout {
             shape: shape_of(boot_name, superclass),
             instance: superclass.map_or(Packer::starting_at(HEADER_SIZE as u32), |superclass| Packer {
@@ -82,10 +98,22 @@ impl Layout {
         }
 
         let mut statics = Packer::starting_at(statics_start);
-        let described = file.fields().map(|field| (type_of(&field), field.access.contains(AccessFlags::STATIC)));
-        let mut fields: SmallVec<[_; 16]> = described.enumerate().collect();
-        fields.sort_by_key(|&(_, (ty, _))| (ty != BasicType::Reference, std::cmp::Reverse(ty.size())));
-        for (index, (ty, is_static)) in fields {
+        let may_pad = matches!(loader, LoaderKind::Boot | LoaderKind::Platform) || !flags().restrict_contended;
+        let group_of = |attributes| may_pad.then(|| contention_group(attributes)).flatten();
+        let described = file.fields().enumerate().map(|(index, field)| {
+            let is_static = field.access.contains(AccessFlags::STATIC);
+            (if is_static { None } else { group_of(field.attributes) }, index, type_of(&field), is_static)
+        });
+        let mut fields: SmallVec<[_; 16]> = described.collect();
+        fields.sort_by_key(|&(group, _, ty, _)| (group, ty != BasicType::Reference, std::cmp::Reverse(ty.size())));
+        let (is_contended, mut last_group) = (group_of(file.attributes()).is_some(), None);
+        if is_contended {
+            layout.instance.pad();
+        }
+        for (group, index, ty, is_static) in fields {
+            if std::mem::replace(&mut last_group, group) != group || group.is_some_and(<[u8]>::is_empty) {
+                layout.instance.pad();
+            }
             let offset = if is_static { &mut statics } else { &mut layout.instance }.place(ty.size() as u32);
             layout.offsets[index] = offset;
             match (ty, is_static) {
@@ -93,6 +121,9 @@ impl Layout {
                 (BasicType::Reference, false) => layout.add_reference(offset),
                 _ => {}
             }
+        }
+        if is_contended || last_group.is_some() {
+            layout.instance.pad();
         }
         layout.mirror_size = statics.size;
         layout

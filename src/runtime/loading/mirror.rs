@@ -10,7 +10,7 @@ use super::{boot_loader, injected};
 use crate::classfile::{AccessFlags, ClassFile};
 use crate::heap::layout::{MIRRORED_CLASS_OFFSET, OBJECT_ALIGNMENT};
 use crate::heap::{Handle, Object};
-use crate::method_area::{Class, ClassFlags, Link, short_address};
+use crate::method_area::{Class, ClassFlags, Link, LoaderKind, short_address};
 use crate::runtime::objects;
 use crate::thread::{Result, Thread};
 use crate::{field, optional_field};
@@ -27,7 +27,7 @@ pub fn base_size() -> u32 {
 
 /// Learns the size of mirrors from the class file of `java.lang.Class`, before any class is laid out.
 pub fn measure(file: &ClassFile) {
-    BASE_SIZE.store(Layout::of(file, None, true, 0).instance.size, Relaxed);
+    BASE_SIZE.store(Layout::of(file, None, LoaderKind::Boot, 0).instance.size, Relaxed);
 }
 
 /// Gives a mirror to each class that was loaded up to `java.lang.Class`.
