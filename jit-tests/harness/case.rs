@@ -10,6 +10,7 @@
 //! // timeout: 120              seconds (default 60)
 //! // modes: mixed comp         the modes to run in (default: mixed, int and comp)
 //! // stress: 100               also run with a collection every 100 allocations, checking the heap after each
+//! // collectors: all           also run under each collector, checking the heap after each collection
 //! // compiled: Class::method   the JIT must compile this method (repeatable)
 //! // recompiled: Class::method the JIT must compile this method more than once (repeatable)
 //! // osr: Class::method        a running loop of this method must be replaced (repeatable)
@@ -24,7 +25,7 @@ use std::sync::Arc;
 use libtest_mimic::Failed;
 
 use crate::execute::Expectation;
-use crate::mode::Mode;
+use crate::mode::{COLLECTORS, Mode};
 use crate::{ROOT, files_under};
 
 #[derive(Default)]
@@ -80,7 +81,7 @@ impl Case {
 
         let text = fs::read_to_string(source)?;
         let comments = text.lines().map_while(|line| line.strip_prefix("//"));
-        let mut stress = None;
+        let mut more_modes = Vec::new();
         for (key, value) in comments.filter_map(|comment| comment.trim().split_once(": ")) {
             let words = value.split_whitespace().map(str::to_owned);
             match key {
@@ -91,7 +92,8 @@ impl Case {
                 "release" => case.release = value.parse()?,
                 "timeout" => case.timeout = value.parse()?,
                 "modes" => case.modes = words.map(|word| word.parse()).collect::<Result<_, _>>()?,
-                "stress" => stress = Some(Mode::Stress(value.parse()?)),
+                "stress" => more_modes.push(Mode::Stress(value.parse()?)),
+                "collectors" if value == "all" => more_modes.extend(COLLECTORS.map(Mode::Collector)),
                 "compiled" => case.compiled.extend(words),
                 "recompiled" => case.recompiled.extend(words),
                 "osr" => case.replaced_on_stack.extend(words),
@@ -99,7 +101,7 @@ impl Case {
                 _prose => {}
             }
         }
-        case.modes.extend(stress);
+        case.modes.extend(more_modes);
         Ok(case)
     }
 

@@ -16,7 +16,11 @@ pub enum Mode {
     Compiled,
     /// Mixed, with a collection after every so many allocations.
     Stress(u32),
+    /// Mixed, under the collector of `-XX:+Use…GC`, with more threads than most machines give it.
+    Collector(&'static str),
 }
+
+pub const COLLECTORS: [&str; 5] = ["Serial", "ParNew", "Parallel", "ConcMarkSweep", "G1"];
 
 impl fmt::Display for Mode {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -25,6 +29,7 @@ impl fmt::Display for Mode {
             Mode::Interpreted => "int",
             Mode::Compiled => "comp",
             Mode::Stress(_) => "stress",
+            Mode::Collector(name) => name,
         })
     }
 }
@@ -45,6 +50,10 @@ impl Mode {
             Mode::Interpreted => vec!["-Xint".into()],
             Mode::Compiled => vec!["-Xcomp".into()],
             Mode::Stress(interval) => vec![format!("-XX:StressGC={interval}"), "-XX:+VerifyAfterGC".into()],
+            Mode::Collector(name) => {
+                let others = ["-XX:ParallelGCThreads=5", "-XX:ConcGCThreads=3", "-XX:+VerifyAfterGC"];
+                others.into_iter().map(String::from).chain([format!("-XX:+Use{name}GC")]).collect()
+            }
         }
     }
 
@@ -82,7 +91,7 @@ impl Mode {
             }
             // No loop ever runs in the interpreter here, so there is none to replace.
             Mode::Compiled => require(&case.compiled, false, 1, "compiled"),
-            Mode::Mixed | Mode::Stress(_) => {
+            Mode::Mixed | Mode::Stress(_) | Mode::Collector(_) => {
                 require(&case.compiled, false, 1, "compiled")?;
                 require(&case.recompiled, false, 2, "compiled again")?;
                 require(&case.replaced_on_stack, true, 1, "entered by on-stack replacement")

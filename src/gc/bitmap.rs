@@ -1,28 +1,30 @@
 //! A bitmap with one bit for each 8-byte word of the heap, so one `u64` for each *block* of 512 bytes.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::heap::Generations;
 use crate::heap::layout::OBJECT_ALIGNMENT;
-use crate::memory::{Address, MapError, Table};
+use crate::memory::{self, Address, MapError, Table};
 
 const BITS: usize = u64::BITS as usize;
 pub const BLOCK_SIZE: usize = BITS * OBJECT_ALIGNMENT;
 
 pub struct Bitmap {
     start: Address,
-    blocks: Table<u64>,
+    blocks: Table<AtomicU64>,
 }
 
 impl Bitmap {
-    pub fn new(heap: &Generations) -> Result<Bitmap, MapError> {
-        let extent = heap.extent();
+    pub fn new(extent: Range<Address>) -> Result<Bitmap, MapError> {
         let blocks = Table::new("mark bitmap", (extent.end - extent.start) / BLOCK_SIZE)?;
         Ok(Bitmap { start: extent.start, blocks })
     }
 
-    pub fn clear(&mut self) {
-        self.blocks.clear();
+    /// Clears every bit, and returns the memory to the system.
+    pub fn clear(&self) {
+        // SAFETY: the table is a private mapping of atomics, which may become zero at any time.
+        unsafe { memory::release_pages(Address::of(self.blocks.as_ptr()), size_of_val(&*self.blocks)) }
     }
 
     /// The block of an address, and its bit there.
@@ -39,36 +41,65 @@ impl Bitmap {
 
     #[inline]
     pub fn block(&self, index: usize) -> u64 {
-        self.blocks[index]
+        self.blocks[index].load(Relaxed)
     }
 
     #[inline]
     pub fn get(&self, address: Address) -> bool {
         let (block, bit) = self.locate(address);
-        self.blocks[block] >> bit & 1 != 0
+        self.block(block) >> bit & 1 != 0
     }
 
-    /// Sets a bit, and returns whether it was clear.
+    /// The block of an address, and how many bits are set below it there.
     #[inline]
-    pub fn set(&mut self, address: Address) -> bool {
+    pub fn rank_in_block(&self, address: Address) -> (usize, u32) {
         let (block, bit) = self.locate(address);
-        let before = self.blocks[block];
-        self.blocks[block] = before | 1 << bit;
-        before >> bit & 1 == 0
+        (block, (self.block(block) & !(u64::MAX << bit)).count_ones())
     }
 
-    /// Sets the bits of `size` bytes, which are at least one word.
-    #[inline]
-    pub fn set_range(&mut self, start: Address, size: usize) {
+    /// The bytes in a range whose bits are set.
+    pub fn count(&self, range: Range<Address>) -> usize {
+        let ((first, before), (last, bit)) = (self.rank_in_block(range.start), self.locate(range.end));
+        let whole: usize = (first..last).map(|block| self.block(block).count_ones() as usize).sum();
+        let in_last = if bit > 0 { self.rank_in_block(range.end).1 } else { 0 };
+        (whole + in_last as usize - before as usize) * OBJECT_ALIGNMENT
+    }
+
+    /// Sets a bit that nobody else sets meanwhile, and returns whether it was clear.
+    pub fn set(&self, address: Address) -> bool {
+        self.claim(address, OBJECT_ALIGNMENT, false)
+    }
+
+    /// Likewise sets the bits of `size` bytes, which are at least one word.
+    pub fn set_range(&self, start: Address, size: usize) {
+        self.write(start, size, false, |_| true);
+    }
+
+    /// Sets the bits of an object, unless someone has or is about to, and returns whether it did.
+    #[inline(always)]
+    pub fn claim(&self, start: Address, size: usize, is_contended: bool) -> bool {
+        self.write(start, size, is_contended, |was_clear| was_clear)
+    }
+
+    /// `goes_on` learns whether the first bit was clear, once the first block is written.
+    #[inline(always)]
+    fn write(&self, start: Address, size: usize, is_contended: bool, goes_on: impl Fn(bool) -> bool) -> bool {
+        let add = |block: usize, bits: u64| {
+            if is_contended {
+                return self.blocks[block].fetch_or(bits, Relaxed);
+            }
+            let before = self.block(block);
+            self.blocks[block].store(before | bits, Relaxed);
+            before
+        };
         let ((first, low), (last, high)) = (self.locate(start), self.locate(start + (size - OBJECT_ALIGNMENT)));
         let (from_low, to_high) = (u64::MAX << low, u64::MAX >> (BITS - 1 - high));
-        if first == last {
-            self.blocks[first] |= from_low & to_high;
-        } else {
-            self.blocks[first] |= from_low;
-            self.blocks[first + 1..last].fill(u64::MAX);
-            self.blocks[last] |= to_high;
+        let was_clear = add(first, if first == last { from_low & to_high } else { from_low }) >> low & 1 == 0;
+        if first != last && goes_on(was_clear) {
+            self.blocks[first + 1..last].iter().for_each(|block| block.store(u64::MAX, Relaxed));
+            add(last, to_high);
         }
+        was_clear
     }
 
     /// The first address in `range` whose bit is `wanted`, or the range's end.
@@ -78,7 +109,7 @@ impl Bitmap {
         let mut address = range.start;
         while address < range.end {
             let (block, bit) = self.locate(address);
-            match (self.blocks[block] ^ flip) >> bit {
+            match (self.block(block) ^ flip) >> bit {
                 0 => address = address + (BITS - bit) * OBJECT_ALIGNMENT,
                 bits => return range.end.min(address + bits.trailing_zeros() as usize * OBJECT_ALIGNMENT),
             }
@@ -96,8 +127,12 @@ mod tests {
         let (start, end) = (Address(0x1000), Address(0x1000 + 4 * BLOCK_SIZE));
         for offset in (0..BLOCK_SIZE).step_by(56) {
             for size in (8..3 * BLOCK_SIZE).step_by(8) {
-                let mut bitmap = Bitmap { start, blocks: Table::new("test", 4).unwrap() };
-                bitmap.set_range(start + offset, size);
+                let bitmap = Bitmap::new(start..end).unwrap();
+                assert_eq!(
+                    [true, false].map(|is_contended| bitmap.claim(start + offset, size, is_contended)),
+                    [true, false]
+                );
+                assert_eq!((bitmap.count(start..end), bitmap.count(start + offset + 8..end)), (size, size - 8));
                 assert_eq!(bitmap.find(start..end, true), start + offset);
                 assert_eq!(bitmap.find(start + offset..end, false), start + offset + size);
                 assert_eq!(bitmap.find(start + offset + size..end, true), end);

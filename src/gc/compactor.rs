@@ -1,33 +1,35 @@
-//! The compactor: slides the marked objects down, in order, into the old generation and then the young spaces.
+//! The compactor: slides marked objects down, on one thread or on several, as a list of [`Move`]s says.
 //!
-//! No object holds its new address. An object's *rank* is the number of live bytes below it: a table gives that for the
-//! start of its block, and counting mark bits gives the rest. The rank gives the address, so a single pass can both
-//! update an object's references and move it.
-//!
-//! The *dense prefix* of the old generation, up to the first dead word, stays where it is, and only those of its regions
-//! that refer past it are read at all.
+//! No object holds its new address. A table has that of the first live word of each block, and counting mark bits gives
+//! the rest. So a worker can update the references of a move's objects at any time. It then waits for the earlier moves
+//! whose objects lie in the way, and copies.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use super::bitmap::BLOCK_SIZE;
-use super::marker::Marks;
+use super::bitmap::{BLOCK_SIZE, Bitmap};
 use super::roots;
-use super::scan::{
-    CACHE_LINE, Run, for_each_image_run, for_each_old_run, for_each_run, move_object, object_at, prefetch,
-};
-use crate::heap::layout::OBJECT_ALIGNMENT;
-use crate::heap::{Generations, card_table};
+use super::scan::{CACHE_LINE, Run, for_each_image_run, for_each_run, move_object, object_at, prefetch};
+use super::workers::{self, Patience};
+use crate::heap::layout::{compress, expand};
 use crate::memory::{Address, MapError, Table};
 use crate::method_area::Arena;
 use crate::thread::World;
 
-/// For each block of the heap, the live words below it.
-pub struct Ranks(Table<u32>);
+/// The marked objects of `source` go side by side from `destination` on, which is not above them. All objects that start
+/// in one block belong to the same move.
+pub struct Move {
+    pub source: Range<Address>,
+    pub destination: Address,
+}
 
-impl Ranks {
-    pub fn new(heap: &Generations) -> Result<Ranks, MapError> {
-        let extent = heap.extent();
-        Table::new("forwarding table", (extent.end - extent.start) / BLOCK_SIZE).map(Ranks)
+/// For each block of the heap, the reference that its first live word would become.
+pub struct Forwarding(Table<AtomicU32>);
+
+impl Forwarding {
+    pub fn new(heap: Range<Address>) -> Result<Forwarding, MapError> {
+        Table::new("forwarding table", (heap.end - heap.start) / BLOCK_SIZE).map(Forwarding)
     }
 
     pub fn clear(&mut self) {
@@ -35,86 +37,82 @@ impl Ranks {
     }
 }
 
+/// The marked objects in a range that starts with one of them or with a gap, each with its size.
+#[inline(always)]
+fn marked(live: &Bitmap, range: Range<Address>) -> impl Iterator<Item = (Address, usize)> {
+    let mut next = live.find(range.clone(), true);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let object = Some(next).filter(|&object| object < range.end)?;
+            let size = object_at(object).size();
+            next = live.find(object + size..range.end, true);
+            prefetch(next);
+            prefetch(next + 2 * CACHE_LINE);
+            Some((object, size))
+        },
+    )
+}
+
+/// The first place from the start of a block, `at`, where a move may end. No marked object reaches across `from`.
+pub fn boundary(live: &Bitmap, from: impl FnOnce() -> Address, at: Address) -> Address {
+    let last = live.get(at).then(|| marked(live, from()..at).last()).flatten();
+    last.map_or(at, |(object, size)| at.max(object + size))
+}
+
+/// The longest start of `source` that can be a move into `room` bytes, and its size.
+pub fn fitting(live: &Bitmap, source: Range<Address>, room: usize) -> (Range<Address>, usize) {
+    let size = live.count(source.clone());
+    if size <= room {
+        return (source, size);
+    }
+    let (mut fits, mut total, mut block) = ((source.start..source.start, 0), 0, None);
+    for (object, size) in marked(live, source.clone()) {
+        if block.replace(object.0 / BLOCK_SIZE) != block {
+            fits = (source.start..object, total);
+        }
+        total += size;
+        if total > room {
+            break;
+        }
+    }
+    fits
+}
+
 pub struct Compactor<'a> {
-    heap: &'a Generations,
-    marks: &'a Marks,
-    ranks: &'a [u32],
-    dense_end: Address,
-    /// The ranks that go to each of the heap's spaces.
-    shares: [Range<usize>; 4],
+    live: &'a Bitmap,
+    forwarding: &'a [AtomicU32],
+    moves: &'a [Move],
+    /// Objects below this stay.
+    first_moved: Address,
+    threads: usize,
 }
 
 impl<'a> Compactor<'a> {
-    /// Decides where each marked object goes.
-    pub fn plan(heap: &'a Generations, marks: &'a Marks, Ranks(ranks): &'a mut Ranks) -> Compactor<'a> {
-        let mut words = 0;
-        for block in heap.spaces().into_iter().flat_map(|space| marks.live.blocks_of(&space.objects())) {
-            ranks[block] = words;
-            words += marks.live.block(block).count_ones();
-        }
-        let total = words as usize * OBJECT_ALIGNMENT;
-        let dense_end = marks.live.find(heap.old.objects(), false);
-        let shares = [0..total, total..total, total..total, total..total];
-        let mut compactor = Compactor { heap, marks, ranks, dense_end, shares };
-        if total > heap.old.max_capacity() {
-            compactor.shares = compactor.divide(total);
-        }
-        compactor
-    }
-
-    /// Shares the objects out when the old generation cannot hold them all. At worst an object stays in its own space.
-    fn divide(&self, total: usize) -> [Range<usize>; 4] {
-        let spaces = self.heap.spaces();
-        let mut starts = [0, total, total, total, total];
-        let mut space = 0;
-        self.for_each_live(self.heap.eden.start(), |object, size| {
-            let rank = self.rank(object);
-            while rank + size - starts[space] > spaces[space].max_capacity() {
-                space += 1;
-                starts[space] = rank;
+    /// The moves are in the order of their sources, and hold every marked object from the first on.
+    pub fn new(live: &'a Bitmap, forwarding: &'a mut Forwarding, moves: &'a [Move], threads: usize) -> Compactor<'a> {
+        let forwarding = &forwarding.0[..];
+        workers::for_each(threads, moves.len(), |index| {
+            let Move { source, destination } = &moves[index];
+            let end = moves.get(index + 1).map_or(usize::MAX, |next| live.locate(next.source.start).0);
+            let mut next = compress(*destination) - live.rank_in_block(source.start).1;
+            for block in live.blocks_of(source).take_while(|&block| block < end) {
+                forwarding[block].store(next, Relaxed);
+                next = next.wrapping_add(live.block(block).count_ones());
             }
         });
-        std::array::from_fn(|space| starts[space]..starts[space + 1])
-    }
-
-    /// Visits each marked object from `start` on, with its size.
-    #[inline(always)]
-    fn for_each_live(&self, start: Address, mut visit: impl FnMut(Address, usize)) {
-        for space in self.heap.spaces() {
-            let top = space.top();
-            let mut object = self.marks.live.find(start.max(space.start())..top, true);
-            while object < top {
-                let size = object_at(object).size();
-                let next = self.marks.live.find(object + size..top, true);
-                prefetch(next);
-                prefetch(next + 2 * CACHE_LINE);
-                visit(object, size);
-                object = next;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn rank(&self, object: Address) -> usize {
-        let (block, bit) = self.marks.live.locate(object);
-        let below_in_block = (self.marks.live.block(block) & !(u64::MAX << bit)).count_ones();
-        (self.ranks[block] + below_in_block) as usize * OBJECT_ALIGNMENT
+        let first_moved = moves.first().map_or(Address(usize::MAX), |first| first.source.start);
+        Compactor { live, forwarding, moves, first_moved, threads }
     }
 
     /// The new address of a marked object; null stays null.
     #[inline(always)]
     fn destination(&self, object: Address) -> Address {
-        if object < self.dense_end {
+        if object < self.first_moved {
             return object;
         }
-        let rank = self.rank(object);
-        if rank < self.shares[0].end { self.heap.old.start() + rank } else { self.young_destination(rank) }
-    }
-
-    #[cold]
-    fn young_destination(&self, rank: usize) -> Address {
-        let space = self.shares.partition_point(|share| share.end <= rank);
-        self.heap.spaces()[space].start() + (rank - self.shares[space].start)
+        let (block, rank) = self.live.rank_in_block(object);
+        expand(self.forwarding[block].load(Relaxed) + rank)
     }
 
     /// Updates everything outside the heap. Marking has cleared the weak roots of dead objects, and the dead arenas
@@ -123,41 +121,58 @@ impl<'a> Compactor<'a> {
         let destination = |object| self.destination(object);
         roots::for_each_strong(world, &mut |cell| roots::update(cell, destination));
         Arena::all().flat_map(Arena::roots).for_each(|root| roots::update(root.cell(), destination));
-        for_each_image_run(|run| self.update(run, 0));
+        for_each_image_run(|run| self.update(run, |_, _| ()));
         roots::sweep_weak(false, destination);
     }
 
-    /// Updates and moves the objects, and rebuilds the tables of the old generation.
-    pub fn move_objects(self) {
-        card_table::clean(self.heap.extent());
-        for region in self.marks.regions_reaching(self.dense_end) {
-            for_each_old_run(region, |run| self.update(run, 0));
-        }
-        self.for_each_live(self.dense_end, |object, size| {
-            let destination = self.destination(object);
-            for_each_run(object_at(object), |run| self.update(run, object - destination));
-            move_object(object, destination, size);
-            if !self.heap.is_young(destination) {
-                self.heap.old_starts.record(destination, size);
-            }
-        });
-        for (space, share) in self.heap.spaces().into_iter().zip(self.shares) {
-            space.set_top(space.start() + share.len());
-        }
-        if self.heap.survivor_from().used() < self.heap.survivor_to().used() {
-            self.heap.swap_survivors();
+    /// Updates slots, and tells `remember` the address and new content of each that leads into a move.
+    #[inline(always)]
+    pub fn update(&self, run: Run, remember: impl Fn(Address, Address)) {
+        for slot in run.filter(|slot| slot.load() >= self.first_moved) {
+            let destination = self.destination(slot.load());
+            slot.store(destination);
+            remember(slot.address(), destination);
         }
     }
 
-    /// Updates slots that are about to move down by `distance` bytes.
-    #[inline(always)]
-    fn update(&self, run: Run, distance: usize) {
-        for slot in run.filter(|slot| slot.load() >= self.dense_end) {
-            let destination = self.destination(slot.load());
-            slot.store(destination);
-            if self.heap.is_young(destination) {
-                card_table::dirty(slot.address() - distance);
+    /// Updates and moves the objects. `placed` learns each one's new address and size, and `remember` new addresses too.
+    pub fn move_objects(&self, placed: impl Fn(Address, usize) + Sync, remember: impl Fn(Address, Address) + Sync) {
+        let done: Vec<AtomicBool> = self.moves.iter().map(|_| AtomicBool::new(false)).collect();
+        workers::for_each(self.threads, self.moves.len(), |index| {
+            let Move { source, destination } = &self.moves[index];
+            let mut end = *destination;
+            for (object, size) in marked(self.live, source.clone()) {
+                let distance = object - end;
+                for_each_run(
+                    object_at(object),
+                    #[inline(always)]
+                    |run| self.update(run, |slot, target| remember(slot - distance, target)),
+                );
+                placed(end, size);
+                end = end + size;
             }
+            let first_in_way = self.moves.partition_point(|other| other.source.end <= *destination);
+            for other in (first_in_way..index).take_while(|&other| self.moves[other].source.start < end) {
+                let mut patience = Patience::default();
+                while !done[other].load(Acquire) {
+                    patience.wait();
+                }
+            }
+            self.copy(source.clone(), *destination);
+            done[index].store(true, Release);
+        });
+    }
+
+    /// Neighbouring objects go in one piece.
+    fn copy(&self, mut source: Range<Address>, mut destination: Address) {
+        while let start = self.live.find(source.clone(), true)
+            && start < source.end
+        {
+            source.start = self.live.find(start..source.end, false);
+            if start != destination {
+                move_object(start, destination, source.start - start);
+            }
+            destination = destination + (source.start - start);
         }
     }
 }

@@ -1,26 +1,119 @@
-//! The Serial collector: one thread scavenges the young generation, or marks and compacts the whole heap.
+//! The collectors with Eden, two survivor spaces and an old generation: Serial, ParNew, Parallel and CMS. They differ in
+//! how many threads do a minor and a full collection, in `sizing`, and in their [`OldGeneration`].
 //!
 //! A minor collection runs only under the *promotion guarantee*: the old generation has room for everything young, or at
 //! least for what is usually promoted. A full one follows in the same pause if the guarantee fails, if promotion does, or
-//! if the old generation had to grow.
+//! if the old generation asks for one.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use super::allocation::take_with_buffer;
+use super::bitmap::Bitmap;
+use super::cards::Cards;
 use super::collector::{Collector, Extent, occupancy};
-use super::compactor::{Compactor, Ranks};
-use super::marker::{self, Marks};
-use super::pause::{self, Pause, PhaseClock};
+use super::full::MarkCompact;
+use super::pause::{self, Pause};
 use super::sizing::{self, Sizing};
-use super::{dead_wood, scavenger, unloading, verifier};
+use super::young::{self, Remembered};
+use super::{filler, verifier, workers};
 use crate::events::{Cause, Kind, Tenuring, Usage, Work, uptime};
 use crate::flags::flags;
 use crate::heap::{Bounds, Generations, SPACE_GRAIN, Tlab};
 use crate::memory::{Address, MapError};
 use crate::thread::World;
+
+/// About what a full collection, or a first minor one, gets through in a nanosecond on one thread.
+const BYTES_PER_NANOSECOND: usize = 8;
+
+/// What is to follow a minor collection.
+#[derive(PartialEq, Eq)]
+pub enum Aftermath {
+    Nothing,
+    /// The old generation was collected since the last one, so the sizes are out of date.
+    Resize,
+    Full,
+}
+
+/// How the old generation is allocated in, and when it is collected.
+pub trait OldGeneration: Sync {
+    fn used(&self) -> usize;
+
+    /// Whether so many more bytes fit at its largest size.
+    fn has_room_for(&self, size: usize) -> bool;
+
+    /// Takes zeroed memory for one object, without growing.
+    fn allocate(&self, size: usize) -> Option<Address>;
+
+    /// Takes at least and at most so many bytes for promotion.
+    fn lend(&self, least: usize, most: usize) -> Option<Range<Address>>;
+
+    fn take_back(&self, unused: Range<Address>);
+
+    /// What a minor collection must scan, given the cards that it has cleaned.
+    fn remembered(&self, dirty: Vec<Range<Address>>, threads: usize) -> Remembered;
+
+    /// The marks, at times when only the marked objects may be read.
+    fn marks(&self) -> Option<&Bitmap> {
+        None
+    }
+
+    fn after_minor(&'static self, pause: &mut Pause, promoted: usize, has_grown: bool) -> Aftermath;
+
+    /// What to report as the cause of a full collection that starts now.
+    fn cause_of_full(&self, cause: Cause) -> Cause {
+        cause
+    }
+
+    /// It is about to be compacted.
+    fn before_full(&self) {}
+}
+
+/// The plain old generation is filled from the bottom, and is compacted whenever it had to grow.
+impl OldGeneration for Generations {
+    fn used(&self) -> usize {
+        self.old.used()
+    }
+
+    fn has_room_for(&self, size: usize) -> bool {
+        self.old.used() + size <= self.old.max_capacity()
+    }
+
+    fn allocate(&self, size: usize) -> Option<Address> {
+        let object = self.old.allocate(size, size)?.start;
+        self.old_starts.record(object, size);
+        Some(object)
+    }
+
+    fn lend(&self, least: usize, most: usize) -> Option<Range<Address>> {
+        self.old.lend(least, most, self.old.limit())
+    }
+
+    fn take_back(&self, unused: Range<Address>) {
+        if !self.old.take_back(&unused) {
+            filler::fill_old(unused);
+        }
+    }
+
+    fn remembered(&self, dirty: Vec<Range<Address>>, _: usize) -> Remembered {
+        Remembered::Cards(Cards::new(dirty))
+    }
+
+    fn after_minor(&self, _: &mut Pause, _: usize, has_grown: bool) -> Aftermath {
+        if has_grown { Aftermath::Full } else { Aftermath::Nothing }
+    }
+}
+
+/// The most threads that work in each kind of collection.
+#[derive(Clone, Copy)]
+pub struct Threads {
+    pub minor: usize,
+    pub full: usize,
+}
 
 /// A decaying average, padded by three times the average deviation from it.
 #[derive(Default)]
@@ -45,42 +138,107 @@ impl PaddedAverage {
 
 pub struct Generational {
     heap: &'static Generations,
+    old: &'static dyn OldGeneration,
+    threads: Threads,
     /// The last pause left objects in Eden, so that trying a minor collection is pointless.
     is_tight: AtomicBool,
     state: Mutex<State>,
 }
 
 struct State {
-    heap: &'static Generations,
     sizing: Sizing,
-    marks: Marks,
-    ranks: Ranks,
+    mark_compact: MarkCompact,
     tenuring_threshold: u32,
+    last_promoted: usize,
     promoted: PaddedAverage,
+    /// About how long the last minor collection would have taken on one thread.
+    last_minor_work: Option<Duration>,
 }
 
 impl Generational {
-    pub fn new(heap: &'static Generations) -> Result<Generational, MapError> {
+    pub fn new(
+        heap: &'static Generations,
+        old: &'static dyn OldGeneration,
+        threads: Threads,
+    ) -> Result<Generational, MapError> {
         let state = State {
-            heap,
             sizing: Sizing::new(heap),
-            marks: Marks::new(heap)?,
-            ranks: Ranks::new(heap)?,
+            mark_compact: MarkCompact::new(heap)?,
             tenuring_threshold: flags().max_tenuring_threshold,
+            last_promoted: 0,
             promoted: PaddedAverage::default(),
+            last_minor_work: None,
         };
-        Ok(Generational { heap, is_tight: AtomicBool::new(false), state: Mutex::new(state) })
+        Ok(Generational { heap, old, threads, is_tight: AtomicBool::new(false), state: Mutex::new(state) })
     }
 
     /// Whether an object of this size is pretenured, or is too large for Eden.
     fn belongs_in_old(&self, size: usize) -> bool {
         (1..=size).contains(&flags().pretenure_size_threshold) || size > self.heap.eden.capacity()
     }
+
+    fn is_promotion_guaranteed(&self, state: &State) -> bool {
+        let worst = occupancy().young().used;
+        let needed = if flags().handle_promotion_failure { worst.min(state.promoted.padded()) } else { worst };
+        self.heap.survivor_to().used() == 0 && self.old.has_room_for(needed)
+    }
+
+    fn collect_young(&self, state: &mut State, pause: &mut Pause, cause: Cause) -> Aftermath {
+        let expected = state.last_minor_work.unwrap_or_else(|| work_in(self.heap.eden.used()));
+        let (threads, old_capacity) = (workers::worth(self.threads.minor, expected), self.heap.old.capacity());
+        let minor = pause.measure(Kind::Young, cause, threads, |pause| self.scavenge(state, pause, threads));
+        state.last_minor_work = Some(minor.real_time * threads as u32);
+        if !matches!(minor.work, Work::Minor(_)) {
+            return Aftermath::Full;
+        }
+        self.old.after_minor(pause, state.last_promoted, self.heap.old.capacity() > old_capacity)
+    }
+
+    fn scavenge(&self, state: &mut State, pause: &Pause, threads: usize) -> Work {
+        if !self.is_promotion_guaranteed(state) {
+            return Work::Declined;
+        }
+        let (heap, started, young_used) = (self.heap, uptime(), occupancy().young().used);
+        let discovery = pause::discovery(Extent::Young);
+        let scavenged = young::scavenge(pause.world, heap, self.old, threads, state.tenuring_threshold, discovery);
+        state.last_promoted = scavenged.promoted;
+        state.promoted.sample(scavenged.promoted);
+        if !scavenged.self_forwarded.is_empty() {
+            return Work::PromotionFailed;
+        }
+        let survival = (scavenged.promoted + heap.survivor_to().used()) as f64 / young_used as f64;
+        for space in [&heap.eden, heap.survivor_from()] {
+            if flags().stress_gc != 0 {
+                space.poison();
+            }
+            space.set_top(space.start());
+        }
+        heap.swap_survivors();
+        let (bytes_by_age, desired_survivor_size) = (scavenged.bytes_by_age, state.sizing.desired_survivor_size());
+        let threshold = age_exceeding(&bytes_by_age, desired_survivor_size).min(flags().max_tenuring_threshold);
+        state.tenuring_threshold = threshold;
+        state.sizing.after_minor(uptime() - started, pause.running, survival);
+        Work::Minor(Tenuring { bytes_by_age, desired_survivor_size, threshold })
+    }
+
+    fn collect_whole(&self, state: &mut State, pause: &mut Pause, extent: Extent, cause: Cause) {
+        let used_before = occupancy().heap().used;
+        let threads = workers::worth(self.threads.full, work_in(used_before));
+        // Whoever asks for a collection, or is short of memory, wants every byte back.
+        let has_room = used_before < self.heap.old.max_capacity();
+        let leaves_dead_wood = has_room && cause != Cause::Explicit && extent != Extent::WholeAndSoft;
+        pause.measure(Kind::Full, self.old.cause_of_full(cause), threads, |pause| {
+            self.old.before_full();
+            let phases = state.mark_compact.collect(pause.world, threads, pause::discovery(extent), leaves_dead_wood);
+            state.sizing.after_old_collection(self.heap.old.used(), used_before);
+            Work::Full(phases)
+        });
+    }
 }
 
 impl Collector for Generational {
     fn pools(&self) -> [Usage; 3] {
-        sizing::pools(self.heap)
+        sizing::pools(self.heap, self.old.used())
     }
 
     fn pool_bounds(&self) -> [Bounds; 3] {
@@ -93,7 +251,7 @@ impl Collector for Generational {
     fn take_free(&self, tlab: &Tlab, size: usize) -> Option<Address> {
         let eden = &self.heap.eden;
         let object = if self.belongs_in_old(size) {
-            self.heap.allocate_old(size).inspect(|_| tlab.count(size))
+            self.old.allocate(size).inspect(|_| tlab.count(size))
         } else {
             take_with_buffer(tlab, size, eden.top(), |least, most| eden.allocate(least, most))
         };
@@ -108,14 +266,11 @@ impl Collector for Generational {
 
     fn collect(&self, pause: &mut Pause, extent: Extent, cause: Cause) {
         let mut state = self.state.lock();
-        let mut needs_full = extent != Extent::Young || self.is_tight.load(Relaxed);
-        if !needs_full {
-            let old_capacity = self.heap.old.capacity();
-            let minor = pause.measure(Kind::Young, cause, 1, |pause| state.collect_young(pause));
-            needs_full = !matches!(minor.work, Work::Minor(_)) || self.heap.old.capacity() > old_capacity;
-        }
-        if needs_full {
-            pause.measure(Kind::Full, cause, 1, |pause| state.collect_whole(pause.world, extent, cause));
+        let tries_minor = extent == Extent::Young && !self.is_tight.load(Relaxed);
+        match if tries_minor { self.collect_young(&mut state, pause, cause) } else { Aftermath::Full } {
+            Aftermath::Nothing => {}
+            Aftermath::Resize => state.sizing.after_old_collection(self.old.used(), self.heap.old.used()),
+            Aftermath::Full => self.collect_whole(&mut state, pause, extent, cause),
         }
         if cause == Cause::Explicit {
             state.sizing.release_unused();
@@ -128,7 +283,7 @@ impl Collector for Generational {
         self.state.lock().sizing.expect_objects_of(size);
         if old.used() + size <= old.max_capacity() {
             old.resize(old.capacity().max((old.used() + size).next_multiple_of(SPACE_GRAIN)));
-            return self.heap.allocate_old(size);
+            return self.old.allocate(size);
         }
         if eden.used() + size <= eden.max_capacity() {
             eden.resize(eden.max_capacity());
@@ -137,67 +292,13 @@ impl Collector for Generational {
     }
 
     fn verify(&self, world: &World) -> Result<(), String> {
-        verifier::check(world, self.heap)
+        verifier::check(world, self.heap, self.old.marks())
     }
 }
 
-impl State {
-    fn is_promotion_guaranteed(&self) -> bool {
-        let room = self.heap.old.max_capacity() - self.heap.old.used();
-        let worst = occupancy().young().used;
-        self.heap.survivor_to().used() == 0
-            && (room >= worst || flags().handle_promotion_failure && room >= self.promoted.padded())
-    }
-
-    fn collect_young(&mut self, pause: &Pause) -> Work {
-        if !self.is_promotion_guaranteed() {
-            return Work::Declined;
-        }
-        let (started, young_used) = (uptime(), occupancy().young().used);
-        let scavenged =
-            scavenger::scavenge(pause.world, self.heap, self.tenuring_threshold, pause::discovery(Extent::Young));
-        self.promoted.sample(scavenged.promoted);
-        if scavenged.promotion_failed {
-            return Work::PromotionFailed;
-        }
-        let survival = (scavenged.promoted + self.heap.survivor_to().used()) as f64 / young_used as f64;
-        for space in [&self.heap.eden, self.heap.survivor_from()] {
-            if flags().stress_gc != 0 {
-                space.poison();
-            }
-            space.set_top(space.start());
-        }
-        self.heap.swap_survivors();
-        let desired_survivor_size = self.sizing.desired_survivor_size();
-        let threshold = age_exceeding(&scavenged.bytes_by_age, desired_survivor_size);
-        self.tenuring_threshold = threshold.min(flags().max_tenuring_threshold);
-        self.sizing.after_minor(uptime() - started, pause.running, survival);
-        let bytes_by_age = scavenged.bytes_by_age;
-        Work::Minor(Tenuring { bytes_by_age, desired_survivor_size, threshold: self.tenuring_threshold })
-    }
-
-    fn collect_whole(&mut self, world: &World, extent: Extent, cause: Cause) -> Work {
-        let mut clock = PhaseClock::start();
-        marker::mark(world, &mut self.marks, pause::discovery(extent));
-        unloading::unload_dead_arenas(world);
-        clock.end("Mark live objects");
-        // Whoever asks for a collection, or is short of memory, wants every byte back.
-        let used_before = occupancy().heap().used;
-        let has_room = used_before < self.heap.old.max_capacity();
-        if has_room && cause != Cause::Explicit && extent != Extent::WholeAndSoft {
-            dead_wood::fill_bottom(self.heap, &mut self.marks.live);
-        }
-        let compactor = Compactor::plan(self.heap, &self.marks, &mut self.ranks);
-        clock.end("Compute new object addresses");
-        compactor.update_roots(world);
-        clock.end("Adjust pointers");
-        compactor.move_objects();
-        clock.end("Move objects");
-        self.marks.clear();
-        self.ranks.clear();
-        self.sizing.after_full(used_before);
-        Work::Full(clock.phases)
-    }
+/// About how long one thread takes to collect so many bytes.
+fn work_in(size: usize) -> Duration {
+    Duration::from_nanos((size / BYTES_PER_NANOSECOND) as u64)
 }
 
 /// The lowest age at which the survivors of that age or less take more than `size`; past the oldest if there is none.

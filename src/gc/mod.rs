@@ -1,29 +1,37 @@
-//! The garbage collector: precise, moving and generational.
+//! The garbage collectors: precise, moving and generational.
 //!
-//! The parts each do one job on a stopped world: `roots` and `scan` find references, `scavenger` copies the young
-//! generation, `marker` and `compactor` collect the whole heap, `references` and `unloading` settle what died. `serial`
-//! and `sizing` are the policy that puts them together, and `allocation` and `collector` are the ways in.
+//! Shared parts each do one job: `roots`, `scan` and `cards` find references, `scavenger` copies, `marker` marks in a pause
+//! or in a `concurrent` cycle, `compactor` slides, and `references` and `unloading` settle what died. They run on `workers`,
+//! by `stealing`. A [`collector::Collector`] puts them together, and `pause` does its bookkeeping. `generational` is Serial,
+//! ParNew and Parallel, and with `cms` it is CMS. `allocation` and `collector` are the ways in.
 
 mod allocation;
 mod bitmap;
+mod cards;
+mod cms;
 mod collector;
 mod compactor;
+mod concurrent;
 mod critical;
 mod dead_wood;
+mod filler;
+mod full;
 mod generational;
 mod inspection;
 mod marker;
 mod names;
-pub mod pause;
+mod pause;
 pub mod pending;
 mod references;
 mod roots;
 mod scan;
 mod scavenger;
 mod sizing;
+mod stealing;
 mod unloading;
 mod verifier;
-pub mod workers;
+mod workers;
+mod young;
 
 pub use allocation::{allocate, allocate_array, try_allocate, try_allocate_array};
 pub use collector::{collect, make_room_for_metadata, max_heap_size, occupancy, pool_bounds};
@@ -33,8 +41,10 @@ pub use names::{Names, names};
 pub use references::{describe_references, referent_offset};
 pub use unloading::before_unloading;
 
+use self::cms::Cms;
+use self::generational::{Generational, OldGeneration, Threads};
 pub use crate::events::Cause;
-use crate::flags::flags;
+use crate::flags::{Collector, flags};
 use crate::heap::{Generations, SizeError, Sizes};
 use crate::memory::MapError;
 
@@ -49,6 +59,13 @@ pub enum StartError {
 /// Reserves the heap that the flags ask for. See [`Generations::reserve`] for `builds_image`.
 pub fn start(builds_image: bool) -> Result<(), StartError> {
     let heap = Generations::reserve(Sizes::new(flags())?, builds_image)?;
-    collector::install(generational::Generational::new(heap)?);
+    let threads = || flags().parallel_threads();
+    let (old, minor, full): (&dyn OldGeneration, _, _) = match flags().collector() {
+        Collector::Serial | Collector::G1 => (heap, 1, 1),
+        Collector::ParNew => (heap, threads(), 1),
+        Collector::Parallel => (heap, threads(), threads()),
+        Collector::Cms => (Box::leak(Box::new(Cms::new(heap)?)), threads(), 1),
+    };
+    collector::install(Generational::new(heap, old, Threads { minor, full })?);
     Ok(())
 }

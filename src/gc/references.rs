@@ -80,6 +80,17 @@ impl Discovery {
         Discovery { recent_since, is_open: true, soft_and_weak: vec![], finalizers: vec![], phantoms: vec![] }
     }
 
+    /// An empty one with the same policy, for another worker.
+    pub fn fork(&self) -> Discovery {
+        Discovery { is_open: self.is_open, ..Discovery::new(self.recent_since) }
+    }
+
+    pub fn absorb(&mut self, other: Discovery) {
+        self.soft_and_weak.extend(other.soft_and_weak);
+        self.finalizers.extend(other.finalizers);
+        self.phantoms.extend(other.phantoms);
+    }
+
     /// Takes a reference whose referent has not been reached. If this returns false, the referent is to be traced.
     pub fn offer(&mut self, reference: Object, kind: ReferenceKind) -> bool {
         let list = match kind {
@@ -123,6 +134,9 @@ fn with_dead_referents<T: Tracer>(
         }
         !is_alive
     });
+    // Concurrent marking may have offered a reference more than once.
+    references.sort_unstable();
+    references.dedup();
     references.into_iter().map(object_at)
 }
 

@@ -1,14 +1,18 @@
 //! Finding the references in objects, for every part of the collector.
 //!
-//! All of this runs while the world is stopped, on addresses that came from roots, from other objects or from the
-//! collector's own tables. That is the invariant behind each `unsafe` block here; `verifier` checks it.
+//! All of this runs on a thread that no collection can overtake, on addresses that came from roots, from other objects or
+//! from the collector's own tables. That is the invariant behind each `unsafe` block here; `verifier` checks it.
 
 use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::bitmap::Bitmap;
 use super::references;
+use crate::heap::card_table::CARD_SIZE;
 use crate::heap::layout::{ELEMENTS_OFFSET, compress, expand};
-use crate::heap::{Object, card_table, generations};
+use crate::heap::{Object, card_table, generations, image_space};
 use crate::memory::Address;
 use crate::method_area::{ReferenceRun, Shape};
 
@@ -32,8 +36,8 @@ impl Slot {
 
     #[inline]
     pub fn load(self) -> Address {
-        // SAFETY: a slot lies in an object.
-        expand(unsafe { self.0.read() })
+        // SAFETY: a slot lies in an object. It is read once, since the program may be writing it.
+        expand(unsafe { self.0.as_ref::<AtomicU32>() }.load(Relaxed))
     }
 
     /// Stores without the write barrier.
@@ -62,8 +66,14 @@ impl Run {
     }
 
     #[inline]
-    fn within(self, range: &Range<Address>) -> Run {
+    pub fn within(self, range: &Range<Address>) -> Run {
         Run { start: self.start.max(range.start), end: self.end.min(range.end) }
+    }
+
+    /// Keeps the first half, and returns the second.
+    pub fn split_off_half(&mut self) -> Run {
+        let middle = self.start + (self.end - self.start) / (2 * SLOT_SIZE) * SLOT_SIZE;
+        Run { start: middle, end: std::mem::replace(&mut self.end, middle) }
     }
 
     /// The first piece. The rest, if any, is put on `later`.
@@ -75,6 +85,13 @@ impl Run {
         }
         later.push(Run { start: middle, ..self });
         Run { end: middle, ..self }
+    }
+}
+
+impl From<Slot> for Run {
+    #[inline]
+    fn from(Slot(start): Slot) -> Run {
+        Run { start, end: start + SLOT_SIZE }
     }
 }
 
@@ -130,9 +147,22 @@ pub fn for_each_old_run(range: Range<Address>, mut visit: impl FnMut(Run)) {
     }
 }
 
+/// Visits the marked objects that reach into `range`, a part of the old generation that begins on a card. It reads no others.
+#[inline(always)]
+pub fn for_each_marked(live: &Bitmap, range: Range<Address>, mut visit: impl FnMut(Object)) {
+    debug_assert!(range.start.0.is_multiple_of(CARD_SIZE));
+    let first = live.find(range.clone(), true);
+    let mut next = if first == range.start { generations().covering(first) } else { first };
+    while next < range.end {
+        let object = object_at(next);
+        next = live.find(next + object.size()..range.end, true);
+        visit(object);
+    }
+}
+
 /// Visits the references of the image's objects that may lead out of the image.
 pub fn for_each_image_run(mut visit: impl FnMut(Run)) {
-    card_table::dirty_in_image().into_iter().for_each(|range| for_each_old_run(range, &mut visit));
+    card_table::dirty_in(image_space::objects()).into_iter().for_each(|range| for_each_old_run(range, &mut visit));
 }
 
 #[inline]

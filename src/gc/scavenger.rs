@@ -1,132 +1,223 @@
-//! The scavenger: copies the live young objects to the empty survivor space, or to the old generation.
+//! The scavenger: copies the live objects out of a part of the heap, on one thread or on several. An [`Evacuation`] says
+//! which part, and where copies go.
 //!
 //! It works depth first, from a stack of slots that still point at originals, so an object lands near its parent. An
-//! original's header then says where the copy is. An object that fits nowhere is *self-forwarded*: it stays, and is
-//! scanned in place. The heap is consistent after that too, but Eden is not empty, so a full collection must follow.
+//! original's header then says where the copy is. Workers race to exchange that header, and only the winner copies; the
+//! others need nothing but the address.
+//!
+//! An object that fits nowhere is *self-forwarded*: it stays, and is scanned in place. The heap is consistent after that
+//! too, but the memory around such an object is not free.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::references::{self, Discovery, Tracer};
 use super::roots;
-use super::scan::{
-    CACHE_LINE, Run, Slot, for_each_image_run, for_each_old_run, for_each_strong_run, move_object, object_at, prefetch,
-};
-use crate::heap::card_table::CARD_SIZE;
+use super::scan::{Run, Slot, for_each_image_run, for_each_strong_run, move_object, object_at, prefetch};
+use super::stealing::{self, Member, Stack};
+use super::workers::{self, Parts};
+use crate::heap::Object;
 use crate::heap::layout::{AGE_MASK, AGE_SHIFT, FORWARDED, HASH_OFFSET, SELF_FORWARDED, compress, expand};
-use crate::heap::{Generations, Object, card_table};
-use crate::memory::Address;
-use crate::method_area::{Root, Shape};
+use crate::memory::{Address, KB};
+use crate::method_area::{Arena, Root, Shape};
 use crate::thread::World;
 
 const MAX_AGE: u8 = AGE_MASK >> AGE_SHIFT;
-/// How many runs of dirty cards ahead memory is fetched.
-const CARD_LOOKAHEAD: usize = 4;
-/// Slots from dirty cards are gathered until there are this many, so that their objects are fetched together.
-const SLOT_BATCH: usize = 32;
+/// A worker's buffers double in size from the first of these to the last.
+const BUFFER_SIZES: Range<usize> = 4 * KB..64 * KB;
+/// A buffer with more room than this is kept when an object does not fit in it.
+const MOST_WASTE: usize = KB;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Survivor,
+    Old,
+}
+
+/// A collector's side of a scavenge. Each worker has a clone.
+pub trait Evacuation: Clone + Send + Sync {
+    /// Whether the object is one of those to copy. Null and the image are not.
+    fn collects(&self, object: Address) -> bool;
+
+    fn is_young(&self, object: Address) -> bool;
+
+    /// Whether some old objects move too, so that no root can be left out.
+    fn collects_old(&self) -> bool {
+        false
+    }
+
+    /// Memory for copies, of at least and at most so many bytes.
+    fn take(&mut self, target: Target, least: usize, most: usize) -> Option<Range<Address>>;
+
+    /// Takes back the end of such memory, which is not empty and was not written.
+    fn give_back(&mut self, target: Target, unused: Range<Address>);
+
+    /// An object is about to be copied to this place in the old generation.
+    fn promoted(&mut self, copy: Address, size: usize);
+
+    /// The slot now holds this copy or self-forwarded object.
+    fn remember(&mut self, slot: Slot, object: Address);
+
+    /// The slot holds null or an object that is not collected.
+    #[inline(always)]
+    fn pass_over(&mut self, _slot: Slot, _object: Address) {}
+
+    /// A root holds an object that is not collected.
+    #[inline(always)]
+    fn pass_over_root(&mut self, _object: Address) {}
+
+    /// Into how many parts the slots fall that may lead in from the rest of the heap. No slot is in two.
+    fn remembered_parts(&self) -> usize;
+
+    fn scan_remembered(&self, part: usize, visit: impl FnMut(Run));
+
+    /// The scavenge is over.
+    fn finish(self) {}
+}
+
+#[derive(Default)]
 pub struct Scavenged {
     pub bytes_by_age: [usize; MAX_AGE as usize + 1],
     pub promoted: usize,
-    pub promotion_failed: bool,
+    /// The objects that fitted nowhere. Their headers are as before.
+    pub self_forwarded: Vec<Address>,
 }
 
-/// Free memory at the top of a space.
-struct Bump {
+/// A worker's own memory for copies.
+struct Buffer {
     top: Address,
     end: Address,
+    next_size: usize,
+    /// The least size for which the collector had no memory.
+    refused: usize,
 }
 
-impl Bump {
-    #[inline]
-    fn take(&mut self, size: usize) -> Option<Address> {
-        let top = self.top + size;
-        (top <= self.end).then(|| std::mem::replace(&mut self.top, top))
-    }
-}
-
-struct Scavenger<'a> {
-    heap: &'a Generations,
-    young_start: Address,
+/// Aligned so that workers share no cache line.
+#[repr(align(128))]
+struct Scavenger<E, const IS_PARALLEL: bool> {
+    plan: E,
     tenuring_threshold: u8,
-    survivors: Bump,
-    old: Bump,
-    slots: Vec<Slot>,
-    long_runs: Vec<Run>,
-    self_forwarded: Vec<Address>,
-    bytes_by_age: [usize; MAX_AGE as usize + 1],
+    /// One for each [`Target`].
+    buffers: [Buffer; 2],
+    stack: Stack<Slot>,
+    member: Member<Slot>,
     discovery: Discovery,
+    result: Scavenged,
 }
 
-/// Evacuates Eden and the occupied survivor space; the other one must be empty. Objects whose age has reached
-/// `tenuring_threshold` are promoted.
-pub fn scavenge(world: &World, heap: &Generations, tenuring_threshold: u32, discovery: Discovery) -> Scavenged {
-    heap.old.sample_next_page();
-    let (to, old_top) = (heap.survivor_to(), heap.old.top());
-    let mut scavenger = Scavenger {
-        heap,
-        young_start: heap.eden.start(),
-        tenuring_threshold: tenuring_threshold as u8,
-        survivors: Bump { top: to.start(), end: to.end() },
-        old: Bump { top: old_top, end: heap.old.start() + heap.old.max_capacity() },
-        slots: Vec::with_capacity(256),
-        long_runs: Vec::new(),
-        self_forwarded: Vec::new(),
-        bytes_by_age: Default::default(),
-        discovery,
-    };
-    scavenger.scan_dirty_cards();
-    roots::for_each_strong(world, &mut |cell| roots::update(cell, |object| scavenger.scan_root(object)));
-    Root::retain_recent(|root| {
-        roots::update(root.cell(), |object| scavenger.scan_root(object));
-        heap.is_young(root.cell().address())
-    });
-    references::process(&mut scavenger);
-    roots::sweep_weak(true, |object| scavenger.survivor(object).unwrap_or(Address::NULL));
+/// Young objects whose age has reached `tenuring_threshold` are promoted.
+pub fn scavenge<E: Evacuation>(
+    world: &World,
+    plan: E,
+    threads: usize,
+    tenuring_threshold: u32,
+    discovery: Discovery,
+) -> Scavenged {
+    let run = if threads > 1 { Scavenger::<E, true>::run } else { Scavenger::<E, false>::run };
+    run(world, &plan, threads, tenuring_threshold as u8, discovery)
+}
 
-    for &object in &scavenger.self_forwarded {
-        set_flags(object, flags(object) & !SELF_FORWARDED);
-    }
-    to.set_top(scavenger.survivors.top);
-    heap.old.set_top(scavenger.old.top);
-    Scavenged {
-        bytes_by_age: scavenger.bytes_by_age,
-        promoted: scavenger.old.top - old_top,
-        promotion_failed: !scavenger.self_forwarded.is_empty(),
+#[inline(always)]
+fn header_of<'a>(object: Address) -> &'a AtomicU64 {
+    // SAFETY: an object starts with an aligned header of this size.
+    unsafe { object.as_ref() }
+}
+
+/// Where the object is after this collection, if its header says so.
+#[inline(always)]
+fn forwardee(object: Address, header: u64) -> Option<Address> {
+    match header as u8 & (FORWARDED | SELF_FORWARDED) {
+        0 => None,
+        SELF_FORWARDED => Some(object),
+        _ => Some(expand((header >> (8 * HASH_OFFSET)) as u32)),
     }
 }
 
-#[inline]
-fn flags(object: Address) -> u8 {
-    object_at(object).get(0)
-}
+impl<E: Evacuation, const IS_PARALLEL: bool> Scavenger<E, IS_PARALLEL> {
+    fn run(world: &World, plan: &E, threads: usize, tenuring_threshold: u8, discovery: Discovery) -> Scavenged {
+        let empty = || Buffer { top: Address::NULL, end: Address::NULL, next_size: BUFFER_SIZES.start, refused: !0 };
+        let new = |member| Self {
+            plan: plan.clone(),
+            tenuring_threshold,
+            buffers: [empty(), empty()],
+            stack: Stack::default(),
+            member,
+            discovery: discovery.fork(),
+            result: Scavenged::default(),
+        };
+        let mut team: Vec<Self> = stealing::team(threads).map(new).collect();
+        let parts = Parts::new(plan.remembered_parts());
+        workers::run(&mut team, |scavenger| scavenger.work(world, plan, &parts));
 
-#[inline]
-fn set_flags(object: Address, flags: u8) {
-    object_at(object).set(0, flags);
-}
+        let mut team = team.into_iter();
+        let mut first = team.next().expect("there is at least one thread");
+        team.for_each(|other| first.absorb(other));
+        references::process(&mut first);
+        roots::sweep_weak(!plan.collects_old(), |object| first.survivor(object).unwrap_or(Address::NULL));
+        let (result, _) = first.finish();
+        for &object in &result.self_forwarded {
+            header_of(object).fetch_and(!u64::from(SELF_FORWARDED), Relaxed);
+        }
+        result
+    }
 
-impl Scavenger<'_> {
-    /// The cards are all cleaned first, since promotion dirties some anew.
-    fn scan_dirty_cards(&mut self) {
-        let dirty = card_table::take_dirty(self.heap.old.objects());
-        for_each_image_run(|run| self.push_run(run));
-        for (index, range) in dirty.iter().enumerate() {
-            if let Some(ahead) = dirty.get(index + CARD_LOOKAHEAD) {
-                prefetch(self.heap.old_starts.covering(ahead.start));
-                (0..CARD_SIZE).step_by(CACHE_LINE).for_each(|offset| prefetch(ahead.start + offset));
-            }
-            for_each_old_run(
-                range.clone(),
+    fn work(&mut self, world: &World, plan: &E, parts: &Parts) {
+        if !self.member.join() {
+            return;
+        }
+        if self.member.is_first() {
+            self.scan_roots(world);
+        }
+        for part in parts.claims() {
+            plan.scan_remembered(
+                part,
                 #[inline(always)]
                 |run| self.push_run(run),
             );
-            if self.slots.len() + self.long_runs.len() >= SLOT_BATCH {
-                self.drain();
+            self.drain();
+        }
+        while self.member.refill(&mut self.stack) {
+            self.drain();
+        }
+    }
+
+    fn absorb(&mut self, other: Self) {
+        let (result, discovery) = other.finish();
+        self.discovery.absorb(discovery);
+        self.result.bytes_by_age.iter_mut().zip(result.bytes_by_age).for_each(|(sum, bytes)| *sum += bytes);
+        self.result.promoted += result.promoted;
+        self.result.self_forwarded.extend(result.self_forwarded);
+    }
+
+    fn finish(mut self) -> (Scavenged, Discovery) {
+        self.retire(Target::Survivor);
+        self.retire(Target::Old);
+        self.plan.finish();
+        (self.result, self.discovery)
+    }
+
+    fn scan_roots(&mut self, world: &World) {
+        for_each_image_run(|run| self.push_run(run));
+        self.drain();
+        roots::for_each_strong(world, &mut |cell| roots::update(cell, |object| self.scan_root(object)));
+        let collects_old = self.plan.collects_old();
+        if collects_old {
+            for root in Arena::all().flat_map(Arena::roots) {
+                roots::update(root.cell(), |object| self.scan_root(object));
             }
         }
-        self.drain();
+        Root::retain_recent(|root| {
+            if !collects_old {
+                roots::update(root.cell(), |object| self.scan_root(object));
+            }
+            self.plan.is_young(root.cell().address())
+        });
     }
 
     fn scan_root(&mut self, object: Address) -> Address {
-        if object < self.young_start {
+        if !self.plan.collects(object) {
+            self.plan.pass_over_root(object);
             return object;
         }
         let copy = self.evacuate(object);
@@ -136,7 +227,7 @@ impl Scavenger<'_> {
 
     #[inline(always)]
     fn push_run(&mut self, run: Run) {
-        for slot in run.first_piece(&mut self.long_runs) {
+        for slot in run.first_piece(&mut self.stack.long_runs) {
             self.push(slot);
         }
     }
@@ -144,23 +235,26 @@ impl Scavenger<'_> {
     #[inline(always)]
     fn push(&mut self, slot: Slot) {
         let object = slot.load();
-        if object >= self.young_start {
+        if self.plan.collects(object) {
             prefetch(object);
-            self.slots.push(slot);
+            self.stack.items.push(slot);
+        } else {
+            self.plan.pass_over(slot, object);
         }
     }
 
     #[inline(never)]
     fn drain(&mut self) {
         loop {
-            while let Some(slot) = self.slots.pop() {
+            while let Some(slot) = self.stack.items.pop() {
                 let copy = self.evacuate(slot.load());
                 slot.store(copy);
-                if slot.address() < self.young_start && copy >= self.young_start {
-                    card_table::dirty(slot.address());
+                self.plan.remember(slot, copy);
+                if IS_PARALLEL {
+                    self.member.share(&mut self.stack);
                 }
             }
-            let Some(run) = self.long_runs.pop() else { return };
+            let Some(run) = self.stack.long_runs.pop() else { return };
             self.push_run(run);
         }
     }
@@ -168,46 +262,116 @@ impl Scavenger<'_> {
     /// Where the object is after this collection, if that is settled.
     #[inline(always)]
     fn survivor(&self, object: Address) -> Option<Address> {
-        if object < self.young_start { Some(object) } else { forwardee(object) }
+        if self.plan.collects(object) { forwardee(object, header_of(object).load(Relaxed)) } else { Some(object) }
     }
 
-    /// Copies a young object unless that has been done, and returns its new address.
+    /// Copies an object unless that has been done, and returns its new address.
     #[inline(always)]
     fn evacuate(&mut self, original: Address) -> Address {
-        if let Some(copy) = forwardee(original) {
+        let header = header_of(original).load(Relaxed);
+        if let Some(copy) = forwardee(original, header) {
             return copy;
         }
-        let (size, flags) = (object_at(original).size(), flags(original));
-        let age = (flags & AGE_MASK) >> AGE_SHIFT;
+        let (size, age) = (object_at(original).size(), (header as u8 & AGE_MASK) >> AGE_SHIFT);
         let copy = if age < self.tenuring_threshold
-            && let Some(copy) = self.survivors.take(size)
+            && self.plan.is_young(original)
+            && let Some(copy) = self.allocate(Target::Survivor, size)
         {
             let age = MAX_AGE.min(age + 1);
-            self.bytes_by_age[age as usize] += size;
-            move_object(original, copy, size);
-            // The whole first word, so that reading the class back does not wait on a narrower store.
-            let word = object_at(original).get::<u32>(0);
-            object_at(copy).set(0, word & !u32::from(AGE_MASK) | u32::from(age << AGE_SHIFT));
+            let aged = header & !u64::from(AGE_MASK) | u64::from(age << AGE_SHIFT);
+            if !Self::copy(original, header, copy, aged, size) {
+                return self.undo(original, Target::Survivor, copy..copy + size);
+            }
+            self.result.bytes_by_age[age as usize] += size;
             copy
-        } else if let Some(copy) = self.old.take(size) {
-            self.heap.old_starts.record(copy, size);
-            move_object(original, copy, size);
+        } else if let Some(copy) = self.allocate(Target::Old, size) {
+            if !Self::copy(original, header, copy, header, size) {
+                return self.undo(original, Target::Old, copy..copy + size);
+            }
+            self.plan.promoted(copy, size);
+            self.result.promoted += size;
             copy
         } else {
-            return self.leave_in_place(original);
+            return self.leave_in_place(original, header);
         };
-        object_at(original).set(HASH_OFFSET, compress(copy));
-        set_flags(original, FORWARDED);
         self.push_fields(object_at(copy));
         copy
     }
 
+    /// Copies and forwards an object, unless another worker has changed its header. The original keeps its class.
+    #[inline(always)]
+    fn copy(original: Address, header: u64, copy: Address, new_header: u64, size: usize) -> bool {
+        let forwarded =
+            u64::from(compress(copy)) << (8 * HASH_OFFSET) | u64::from(header as u32 | u32::from(FORWARDED));
+        if IS_PARALLEL && header_of(original).compare_exchange(header, forwarded, Relaxed, Relaxed).is_err() {
+            return false;
+        }
+        move_object(original, copy, size);
+        header_of(copy).store(new_header, Relaxed);
+        if !IS_PARALLEL {
+            header_of(original).store(forwarded, Relaxed);
+        }
+        true
+    }
+
+    /// Frees the place of a copy that another worker made first, and returns where that one is.
     #[cold]
-    fn leave_in_place(&mut self, object: Address) -> Address {
-        set_flags(object, flags(object) | SELF_FORWARDED);
-        self.self_forwarded.push(object);
-        self.push_fields(object_at(object));
-        object
+    fn undo(&mut self, original: Address, target: Target, place: Range<Address>) -> Address {
+        let buffer = &mut self.buffers[target as usize];
+        if buffer.top == place.end {
+            buffer.top = place.start;
+        } else {
+            self.plan.give_back(target, place);
+        }
+        self.survivor(original).expect("the winner has forwarded it")
+    }
+
+    #[cold]
+    fn leave_in_place(&mut self, object: Address, header: u64) -> Address {
+        if header_of(object).compare_exchange(header, header | u64::from(SELF_FORWARDED), Relaxed, Relaxed).is_ok() {
+            self.result.self_forwarded.push(object);
+            self.push_fields(object_at(object));
+        }
+        self.survivor(object).expect("one worker or another has forwarded it")
+    }
+
+    #[inline(always)]
+    fn allocate(&mut self, target: Target, size: usize) -> Option<Address> {
+        let buffer = &mut self.buffers[target as usize];
+        let top = buffer.top + size;
+        if top <= buffer.end {
+            return Some(std::mem::replace(&mut buffer.top, top));
+        }
+        (size < buffer.refused).then(|| self.allocate_slowly(target, size))?
+    }
+
+    /// A lone worker always gives its buffer back, since the next most likely continues it.
+    #[inline(never)]
+    fn allocate_slowly(&mut self, target: Target, size: usize) -> Option<Address> {
+        let Buffer { top, end, next_size, .. } = self.buffers[target as usize];
+        let keeps_buffer = IS_PARALLEL && end - top > MOST_WASTE;
+        if !keeps_buffer {
+            self.retire(target);
+        }
+        let taken = self.plan.take(target, size, if keeps_buffer { size } else { size + next_size });
+        let buffer = &mut self.buffers[target as usize];
+        match &taken {
+            None => buffer.refused = size,
+            Some(_) if keeps_buffer => {}
+            Some(taken) => {
+                (buffer.top, buffer.end) = (taken.start + size, taken.end);
+                buffer.next_size = BUFFER_SIZES.end.min(2 * next_size);
+            }
+        }
+        taken.map(|taken| taken.start)
+    }
+
+    fn retire(&mut self, target: Target) {
+        let buffer = &mut self.buffers[target as usize];
+        let unused = std::mem::take(&mut buffer.top)..std::mem::take(&mut buffer.end);
+        if !unused.is_empty() {
+            self.plan.give_back(target, unused);
+        }
     }
 
     #[inline(always)]
@@ -226,16 +390,7 @@ impl Scavenger<'_> {
     }
 }
 
-#[inline(always)]
-fn forwardee(object: Address) -> Option<Address> {
-    match flags(object) & (FORWARDED | SELF_FORWARDED) {
-        0 => None,
-        SELF_FORWARDED => Some(object),
-        _ => Some(expand(object_at(object).get(HASH_OFFSET))),
-    }
-}
-
-impl Tracer for Scavenger<'_> {
+impl<E: Evacuation, const IS_PARALLEL: bool> Tracer for Scavenger<E, IS_PARALLEL> {
     fn discovery(&mut self) -> &mut Discovery {
         &mut self.discovery
     }

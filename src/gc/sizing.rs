@@ -4,24 +4,28 @@
 //! free, and the young one follows it by `-XX:NewRatio`. These are the sizes that logs and memory pools show.
 //!
 //! Where the user has set no size, the collector uses only as much of them as pays for itself. Eden starts at about the
-//! size of a cache, and doubles while minor collections take more than a small share of the time, unless nearly
+//! size of a cache, and doubles while minor collections take more of the time than `-XX:GCTimeRatio` allows, unless nearly
 //! everything survives and there is no sign that a larger Eden would change that. The old generation is collected
 //! when it outgrows its live data, even if that is far below its initial size.
+//!
+//! Eden halves when a pause exceeds `-XX:MaxGCPauseMillis`. Parallel Scavenge alone also grows the young generation as a
+//! whole, past its share of the old one, for the sake of throughput.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use crate::events::Usage;
-use crate::flags::flags;
+use crate::flags::{Collector, flags};
 use crate::heap::{Generations, SPACE_GRAIN, Space};
 use crate::memory::MB;
 
 const SMALLEST_EDEN: usize = 4 * MB;
 const SMALLEST_OLD: usize = 64 * MB;
-/// The shares of the time in minor collections above which Eden grows, and below which it shrinks.
-const COSTLY: f64 = 0.02;
-const NEGLIGIBLE: f64 = 0.002;
+const DEFAULT_TIME_RATIO: u32 = 49;
+const DEFAULT_CMS_PAUSE_MILLIS: u32 = 50;
+/// Eden shrinks when minor collections take less than this part of the time that they may.
+const NEGLIGIBLE: f64 = 0.1;
 /// If more than this share survives, Eden stays within [`FUTILE_EDEN`].
 const HIGH_SURVIVAL: f64 = 0.75;
 const FUTILE_EDEN: usize = 16 * MB;
@@ -34,9 +38,14 @@ const LARGE_OBJECTS_PER_EDEN: usize = 4;
 static YOUNG_SIZE: AtomicUsize = AtomicUsize::new(0);
 
 /// How full Eden, the survivors and the old generation are, with their sizes as shown.
-pub fn pools(heap: &Generations) -> [Usage; 3] {
+pub fn pools(heap: &Generations, old_used: usize) -> [Usage; 3] {
     let usage = |space: &Space, shown: usize| Usage { used: space.used(), committed: space.capacity().max(shown) };
-    [usage(&heap.eden, shown_eden_size(heap)), usage(heap.survivor_from(), 0), usage(&heap.old, heap.sizes.old.initial)]
+    let old = Usage { used: old_used, committed: shown_old_size(heap) };
+    [usage(&heap.eden, shown_eden_size(heap)), usage(heap.survivor_from(), 0), old]
+}
+
+pub fn shown_old_size(heap: &Generations) -> usize {
+    heap.old.capacity().max(heap.sizes.old.initial)
 }
 
 fn shown_eden_size(heap: &Generations) -> usize {
@@ -51,6 +60,10 @@ fn size_leaving(free_percent: u32, used: usize) -> usize {
 pub(super) struct Sizing {
     heap: &'static Generations,
     wanted_eden: usize,
+    /// Whether Eden may be smaller than it is shown, to save memory.
+    is_frugal: bool,
+    /// In seconds.
+    pause_goal: f64,
     /// Decaying sums, in seconds, of minor pauses and of the time between them.
     paused: f64,
     running: f64,
@@ -60,9 +73,20 @@ pub(super) struct Sizing {
 
 impl Sizing {
     pub fn new(heap: &'static Generations) -> Sizing {
-        let wanted_eden = if heap.sizes.adaptive { SMALLEST_EDEN } else { usize::MAX };
-        let mut sizing = Sizing { heap, wanted_eden, paused: 0.0, running: 0.0, promotes_too_early: false };
-        sizing.after_full(0);
+        let flags = flags();
+        let is_cms = flags.collector() == Collector::Cms && flags.new_size.or(flags.max_new_size).is_none();
+        let is_frugal = flags.use_adaptive_size_policy && (heap.sizes.adaptive || is_cms);
+        let goal = flags.max_gc_pause_millis.or(is_cms.then_some(DEFAULT_CMS_PAUSE_MILLIS));
+        let mut sizing = Sizing {
+            heap,
+            wanted_eden: if is_frugal { SMALLEST_EDEN } else { usize::MAX },
+            is_frugal,
+            pause_goal: goal.map_or(f64::INFINITY, |millis| f64::from(millis) / 1000.0),
+            paused: 0.0,
+            running: 0.0,
+            promotes_too_early: false,
+        };
+        sizing.after_old_collection(0, 0);
         sizing
     }
 
@@ -75,18 +99,23 @@ impl Sizing {
 
     /// `running` is how long the program ran before this pause, and `survival` the share of the young bytes that lived.
     pub fn after_minor(&mut self, pause: Duration, running: Duration, survival: f64) {
-        if !self.heap.sizes.adaptive {
+        if !flags().use_adaptive_size_policy {
             return;
         }
-        self.paused += WEIGHT * (pause.as_secs_f64() - self.paused);
-        self.running += WEIGHT * (running.as_secs_f64() - self.running);
+        let (pause, running) = (pause.as_secs_f64(), running.as_secs_f64());
+        self.paused += WEIGHT * (pause - self.paused);
+        self.running += WEIGHT * (running - self.running);
         let eden = self.heap.eden.capacity();
-        if survival > HIGH_SURVIVAL && eden >= FUTILE_EDEN && !self.promotes_too_early {
-            return;
-        } else if self.paused > COSTLY * self.running && pause.as_secs_f64() > COSTLY * running.as_secs_f64() {
+        let ratio = f64::from(flags().gc_time_ratio.unwrap_or(DEFAULT_TIME_RATIO));
+        let is_costly = self.paused * ratio > self.running && pause * ratio > running;
+        let is_futile = survival > HIGH_SURVIVAL && eden >= FUTILE_EDEN && !self.promotes_too_early;
+        if pause > self.pause_goal || self.is_frugal && self.paused * ratio < NEGLIGIBLE * self.running {
+            self.resize_eden((eden / 2).next_multiple_of(SPACE_GRAIN));
+        } else if is_costly && !is_futile && 2.0 * pause.max(self.paused) <= self.pause_goal {
+            if flags().collector() == Collector::Parallel && eden == shown_eden_size(self.heap) {
+                self.resize_young(2 * YOUNG_SIZE.load(Relaxed));
+            }
             self.resize_eden(2 * eden);
-        } else if self.paused < NEGLIGIBLE * self.running {
-            self.resize_eden(eden / 2);
         } else {
             return;
         }
@@ -94,25 +123,30 @@ impl Sizing {
         self.running *= self.heap.eden.capacity() as f64 / eden as f64;
     }
 
-    pub fn after_full(&mut self, used_before: usize) {
+    /// `used` is what is left in the old generation, and `used_before` what the heap held.
+    pub fn after_old_collection(&mut self, used: usize, used_before: usize) {
         let (old, sizes) = (&self.heap.old, &self.heap.sizes);
         let floor = if sizes.adaptive { sizes.old.initial.min(SMALLEST_OLD) } else { sizes.old.initial };
-        let least = size_leaving(flags().min_heap_free_ratio, old.used());
-        let most = size_leaving(flags().max_heap_free_ratio, old.used());
+        let least = size_leaving(flags().min_heap_free_ratio, used);
+        let most = size_leaving(flags().max_heap_free_ratio, used);
         old.resize(old.capacity().clamp(least, most).max(floor));
         old.release_beyond(old.capacity());
 
         let by_ratio = old.capacity().max(sizes.old.initial) / flags().new_ratio as usize;
         let has_overflowed = self.heap.eden.used() > 0;
-        let young = if has_overflowed { sizes.young.max } else { by_ratio - by_ratio % SPACE_GRAIN };
-        let young = young.clamp(sizes.young.initial, sizes.young.max);
+        self.resize_young(if has_overflowed { sizes.young.max } else { by_ratio - by_ratio % SPACE_GRAIN });
+        self.promotes_too_early = used < shown_eden_size(self.heap).min(used_before / 4 * 3);
+        self.resize_eden(if has_overflowed { usize::MAX } else { self.wanted_eden });
+    }
+
+    fn resize_young(&self, wanted: usize) {
+        let sizes = &self.heap.sizes;
+        let young = wanted.clamp(sizes.young.initial, sizes.young.max);
         YOUNG_SIZE.store(young, Relaxed);
-        self.promotes_too_early = old.used() < shown_eden_size(self.heap).min(used_before / 4 * 3);
         for survivor in [self.heap.survivor_from(), self.heap.survivor_to()] {
             survivor.resize(sizes.survivor(young));
             survivor.release_beyond(survivor.capacity());
         }
-        self.resize_eden(if has_overflowed { usize::MAX } else { self.wanted_eden });
     }
 
     /// Keeps a run of objects of this size from filling the old generation.
@@ -132,9 +166,8 @@ impl Sizing {
 
     fn resize_eden(&mut self, wanted: usize) {
         let (eden, shown) = (&self.heap.eden, shown_eden_size(self.heap));
-        if self.heap.sizes.adaptive {
-            self.wanted_eden = wanted.max(SMALLEST_EDEN).min(shown);
-        }
+        let wanted = wanted.max(SMALLEST_EDEN);
+        self.wanted_eden = if self.is_frugal || wanted < shown { wanted.min(shown) } else { usize::MAX };
         eden.resize(self.wanted_eden.min(shown));
         eden.release_beyond(eden.capacity());
     }

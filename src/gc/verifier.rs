@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::FxHashSet;
 
 use super::bitmap::Bitmap;
-use super::dead_wood::FILLERS;
+use super::filler::FILLERS;
 use super::roots;
 use super::scan::{for_each_image_run, for_each_run, object_at};
 use crate::heap::card_table::{self, CARD_SIZE};
@@ -30,17 +30,20 @@ struct Verifier<'a> {
 
 type Check = Result<(), String>;
 
-pub fn check(world: &World, heap: &Generations) -> Check {
+/// With `marks`, the old generation consists of the marked objects only.
+pub fn check(world: &World, heap: &Generations, marks: Option<&Bitmap>) -> Check {
     let classes = Arena::all().flat_map(Arena::classes).chain(*FILLERS).map(|class| Address::of(class)).collect();
-    let objects = Bitmap::new(heap).map_err(|error| error.to_string())?;
+    let objects = Bitmap::new(heap.extent()).map_err(|error| error.to_string())?;
     let mut verifier = Verifier { heap, classes, objects, unscanned: Vec::new() };
-    verifier.walk_old_generation()?;
+    verifier.walk_old_generation(marks)?;
     verifier.check_roots(world)?;
     verifier.check_image()?;
     let mut next = heap.old.start();
-    while next < heap.old.top() {
-        verifier.scan(object_at(next))?;
-        next = next + object_at(next).size();
+    while let object = verifier.objects.find(next..heap.old.top(), true)
+        && object < heap.old.top()
+    {
+        verifier.scan(object_at(object))?;
+        next = object + object_at(object).size();
     }
     while let Some(object) = verifier.unscanned.pop() {
         verifier.scan(object_at(object))?;
@@ -53,8 +56,9 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Check {
 }
 
 impl Verifier<'_> {
-    fn walk_old_generation(&mut self) -> Check {
-        let mut object = self.heap.old.start();
+    fn walk_old_generation(&mut self, marks: Option<&Bitmap>) -> Check {
+        let next_from = |start| marks.map_or(start, |marks| marks.find(start..self.heap.old.top(), true));
+        let mut object = next_from(self.heap.old.start());
         while object < self.heap.old.top() {
             self.check_header(object)?;
             self.objects.set(object);
@@ -62,7 +66,7 @@ impl Verifier<'_> {
             let mut cards = (object.0.next_multiple_of(CARD_SIZE)..end.0).step_by(CARD_SIZE);
             let is_recorded = cards.all(|card| self.heap.old_starts.covering(Address(card)) == object);
             require(is_recorded, || format!("the table of starts misses the object at {:#x}", object.0))?;
-            object = end;
+            object = next_from(end);
         }
         Ok(())
     }

@@ -76,6 +76,21 @@ impl Parts {
     }
 }
 
+/// Waits for another worker: first by spinning, and then in ways that leave it the core.
+#[derive(Default)]
+pub struct Patience(u32);
+
+impl Patience {
+    pub fn wait(&mut self) {
+        self.0 = self.0.saturating_add(1);
+        match self.0 {
+            ..100 => std::hint::spin_loop(),
+            100..300 => std::thread::yield_now(),
+            _ => std::thread::sleep(Duration::from_micros(50)),
+        }
+    }
+}
+
 struct Posted;
 
 fn post(job: Job<'static>, openings: usize) -> Posted {
@@ -117,5 +132,10 @@ fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> bool {
 
 /// Starts a thread that collects while the program runs, and returns whether it could. Pauses wait until it polls.
 pub fn spawn_concurrent(name: &str, body: impl FnOnce(&mut Thread) + Send + 'static) -> bool {
-    spawn(name.to_owned(), || body(&mut Thread::attach()))
+    spawn(name.to_owned(), || {
+        let mut thread = Thread::attach();
+        body(&mut thread);
+        // SAFETY: other threads reach a block only while the world is stopped.
+        unsafe { thread.detach() };
+    })
 }

@@ -55,9 +55,9 @@ pub fn take_dirty(objects: Range<Address>) -> Vec<Range<Address>> {
     find_dirty(objects, true)
 }
 
-/// The ranges of the image space that have ever had a reference stored in them. The world must be stopped.
-pub fn dirty_in_image() -> Vec<Range<Address>> {
-    find_dirty(super::image_space::objects(), false)
+/// As [`take_dirty`], but the cards stay dirty.
+pub fn dirty_in(objects: Range<Address>) -> Vec<Range<Address>> {
+    find_dirty(objects, false)
 }
 
 fn find_dirty(objects: Range<Address>, cleans: bool) -> Vec<Range<Address>> {

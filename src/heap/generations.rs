@@ -102,11 +102,4 @@ impl Generations {
     pub fn swap_survivors(&self) {
         self.occupied.fetch_xor(1, Relaxed);
     }
-
-    /// Takes zeroed memory for one object in the old generation.
-    pub fn allocate_old(&self, size: usize) -> Option<Address> {
-        let object = self.old.allocate(size, size)?.start;
-        self.old_starts.record(object, size);
-        Some(object)
-    }
 }

@@ -50,6 +50,11 @@ impl Space {
         Address(self.end.load(Relaxed))
     }
 
+    /// Where the space ends at its largest.
+    pub fn limit(&self) -> Address {
+        self.limit
+    }
+
     pub fn objects(&self) -> Range<Address> {
         self.start..self.top()
     }
@@ -69,10 +74,7 @@ impl Space {
     /// Takes at least `least` and at most `most` zeroed bytes.
     #[inline]
     pub fn allocate(&self, least: usize, most: usize) -> Option<Range<Address>> {
-        let end = self.end().0;
-        let take = |top: usize| (top + least <= end).then(|| end.min(top + most));
-        let start = self.top.fetch_update(Relaxed, Relaxed, take).ok()?;
-        let stop = end.min(start + most);
+        let Range { start: Address(start), end: Address(stop) } = self.lend(least, most, self.end())?;
         let stale = stop.min(self.written.load(Relaxed)).saturating_sub(start);
         // SAFETY: the range was just taken for this thread.
         unsafe { Address(start).pointer::<u8>().write_bytes(0, stale) };
@@ -82,6 +84,19 @@ impl Space {
             unsafe { huge_pages::sample(Address(fresh_page)) };
         }
         Some(Address(start)..Address(stop))
+    }
+
+    /// As [`Space::allocate`], from the memory below `end`, and without zeroing it.
+    #[inline]
+    pub fn lend(&self, least: usize, most: usize, end: Address) -> Option<Range<Address>> {
+        let take = |top: usize| (top + least <= end.0).then(|| end.0.min(top + most));
+        let start = Address(self.top.fetch_update(Relaxed, Relaxed, take).ok()?);
+        Some(start..end.min(start + most))
+    }
+
+    /// Takes back lent memory that was not written, if it lies at the top.
+    pub fn take_back(&self, unused: &Range<Address>) -> bool {
+        self.top.compare_exchange(unused.end.0, unused.start.0, Relaxed, Relaxed).is_ok()
     }
 
     /// Samples the next huge page of a space that the collector is about to add to. The world must be stopped.

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use memmap2::{MmapOptions, MmapRaw};
 
@@ -18,6 +18,8 @@ pub unsafe trait Zeroable {}
 unsafe impl<T: Plain> Zeroable for T {}
 // SAFETY: it has the representation of `u32`.
 unsafe impl Zeroable for AtomicU32 {}
+// SAFETY: it has the representation of `u64`.
+unsafe impl Zeroable for AtomicU64 {}
 // SAFETY: zero is the null pointer.
 unsafe impl<T> Zeroable for std::sync::atomic::AtomicPtr<T> {}
 

@@ -1,0 +1,83 @@
+//! The old generation as CMS uses it: free lists below the top, and the sweep that makes them from the marks.
+//!
+//! A sweep starts with empty lists and goes up through the bitmap, so neighbouring gaps join by themselves. What it has not
+//! reached holds dead objects whose classes may be gone. Until it ends the generation is therefore walked by its marks, and
+//! new objects are marked too.
+
+use std::ops::Range;
+
+use super::free_lists::FreeLists;
+use crate::gc::bitmap::Bitmap;
+use crate::heap::Space;
+use crate::memory::{Address, KB};
+
+/// The least that is swept in one go.
+const SWEEP_STEP: usize = 256 * KB;
+
+pub struct SweptSpace {
+    space: &'static Space,
+    lists: FreeLists,
+    unswept: Range<Address>,
+    /// What is left of the bytes that were free before the sweep. It will find them again.
+    known_free: usize,
+}
+
+impl SweptSpace {
+    /// The space has no gaps.
+    pub fn new(space: &'static Space) -> SweptSpace {
+        SweptSpace { space, lists: FreeLists::default(), unswept: Range::default(), known_free: 0 }
+    }
+
+    pub fn used(&self) -> usize {
+        self.space.used() - self.lists.bytes().max(if self.is_sweeping() { self.known_free } else { 0 })
+    }
+
+    pub fn is_sweeping(&self) -> bool {
+        !self.unswept.is_empty()
+    }
+
+    pub fn start_sweep(&mut self) {
+        self.known_free = std::mem::take(&mut self.lists).bytes();
+        self.unswept = self.space.objects();
+    }
+
+    /// Sweeps a little, and returns whether there was anything to sweep.
+    pub fn sweep(&mut self, live: &Bitmap) -> bool {
+        let (was_sweeping, end) = (self.is_sweeping(), self.unswept.end);
+        let stop = end.min(self.unswept.start + SWEEP_STEP);
+        while self.unswept.start < stop {
+            let start = live.find(self.unswept.start..stop, false);
+            self.unswept.start = live.find(start..end, true);
+            match start..self.unswept.start {
+                gap if gap.is_empty() => {}
+                gap if gap.end == self.space.top() => self.space.set_top(gap.start),
+                gap => self.lists.add(gap),
+            }
+        }
+        was_sweeping
+    }
+
+    /// Takes memory from the lists, or else from the top, or else from what the sweep has still to find. It is not zeroed.
+    pub fn take(&mut self, live: &Bitmap, least: usize, most: usize, limit: Address) -> Option<Range<Address>> {
+        let taken = loop {
+            if let Some(taken) = self.lists.take(least, most) {
+                self.known_free = self.known_free.saturating_sub(taken.end - taken.start);
+                break taken;
+            } else if let Some(taken) = self.space.lend(least, most, limit) {
+                break taken;
+            } else if !self.sweep(live) {
+                return None;
+            }
+        };
+        if self.is_sweeping() {
+            live.set_range(taken.start, taken.end - taken.start);
+        }
+        Some(taken)
+    }
+
+    pub fn give_back(&mut self, unused: Range<Address>) {
+        if !self.space.take_back(&unused) {
+            self.lists.add(unused);
+        }
+    }
+}
