@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 
-use crate::method_area::Class;
+use crate::method_area::{Class, CompiledMethod, Note, Reason};
 
 pub enum Event<'a> {
     /// A class or interface was defined. The source is as `-verbose:class` shows it: `jrt:/java.base`, a URL, or the
@@ -18,8 +18,18 @@ pub enum Event<'a> {
         source: &'a dyn Display,
     },
     ClassUnloaded(&'a Class),
-    /// A method was compiled, which took this long.
-    Compiled(Duration),
+    /// A method was compiled. Level 1 takes notes only for a listing or a report.
+    Compiled {
+        code: &'a CompiledMethod,
+        time: Duration,
+        notes: &'a [Note],
+    },
+    /// Level 2 code has guessed wrong, and is out of use.
+    Invalidated(&'a CompiledMethod, Reason),
+    /// The publishing thread has this name from now on.
+    ThreadNamed(&'a str),
+    /// An `OutOfMemoryError` with this message is about to be thrown.
+    OutOfMemory(&'static str),
     CollectionStarted {
         id: u32,
         kind: Kind,

@@ -30,6 +30,8 @@ pub mod observe;
 
 pub mod jdk;
 
+pub mod report;
+
 pub mod image;
 
 pub mod launcher;

@@ -8,7 +8,7 @@ use std::process::Command;
 use super::{BenchError, Options};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-pub(super) enum Mode {
+pub enum Mode {
     Interpreter,
     Templates,
     Jit,
@@ -24,14 +24,16 @@ pub(super) struct Column {
 }
 
 impl Column {
-    fn of_mode(vm: &Path, mode: Mode) -> Column {
+    fn of_mode(vm: &Path, mode: Mode, no_program_cache: bool) -> Column {
         let (name, option) = match mode {
             Mode::Interpreter => ("interpreter", "-Xint"),
             Mode::Templates => ("templates", "-XX:TieredStopAtLevel=1"),
             Mode::Jit => ("JIT", "-Xmixed"),
         };
-        let typed = format!("bromo {option}");
-        Column { name: name.into(), typed, is_bromo: true, executable: vm.into(), options: vec![option.into()] }
+        let options = [option].into_iter().chain(no_program_cache.then_some("-XX:-UseProgramCache"));
+        let options = Vec::from_iter(options.map(String::from));
+        let typed = format!("bromo {}", options.join(" "));
+        Column { name: name.into(), typed, is_bromo: true, executable: vm.into(), options }
     }
 
     fn of_command(text: &str) -> Result<Column, BenchError> {
@@ -54,7 +56,7 @@ pub(super) fn all(vm: &Path, options: &Options) -> Result<Vec<Column>, BenchErro
     modes.sort();
     modes.dedup();
     let others = options.vs.iter().map(|text| Column::of_command(text));
-    modes.into_iter().map(|mode| Ok(Column::of_mode(vm, mode))).chain(others).collect()
+    modes.into_iter().map(|mode| Ok(Column::of_mode(vm, mode, options.no_program_cache))).chain(others).collect()
 }
 
 /// The index of the column that is compared with each of the others: Bromo's fastest mode.

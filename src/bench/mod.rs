@@ -13,6 +13,7 @@ mod options;
 mod process;
 mod program;
 mod report;
+mod report_command;
 mod rounds;
 mod statistics;
 mod tables;
@@ -33,6 +34,7 @@ use options::Options;
 use process::Difference;
 use program::Programs;
 use report::Report;
+pub use report_command::run_report;
 
 #[derive(Debug, thiserror::Error)]
 enum BenchError {
@@ -72,15 +74,20 @@ fn cannot<E: Into<io::Error>>(action: &'static str, path: impl Into<PathBuf>) ->
 /// Runs the subcommand with the arguments that follow its name.
 pub fn run(arguments: &[OsString]) -> ExitCode {
     let options = Options::parse_from(arguments);
-    let vm = std::env::current_exe().map_err(cannot("find", "Bromo's executable"));
-    match vm.and_then(|vm| bench(&vm, &options)) {
+    match own_executable().and_then(|vm| bench(&vm, &options)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
-        Err(error) => {
-            Stream::Error.print_line(format!("Error: {error}").trim_end());
-            ExitCode::FAILURE
-        }
+        Err(error) => fail(error),
     }
+}
+
+fn own_executable() -> Result<PathBuf, BenchError> {
+    std::env::current_exe().map_err(cannot("find", "Bromo's executable"))
+}
+
+fn fail(error: BenchError) -> ExitCode {
+    Stream::Error.print_line(format!("Error: {error}").trim_end());
+    ExitCode::FAILURE
 }
 
 /// Returns whether everything was timed and nothing regressed. One benchmark's failure doesn't stop the others.

@@ -23,7 +23,7 @@ const EXAMPLES: &str = "Examples:
 /// These options come first. Standard input, unless it is a terminal, is replayed to every run.
 #[derive(Parser)]
 #[command(name = "bromo bench", no_binary_name = true, arg_required_else_help = true, after_help = EXAMPLES)]
-pub(super) struct Options {
+pub struct Options {
     /// The modes of Bromo to time
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "interpreter,templates,jit")]
     pub modes: Vec<Mode>,
@@ -51,6 +51,9 @@ pub(super) struct Options {
     /// Don't compare the output at all
     #[arg(long)]
     pub ignore_output: bool,
+    /// Time first runs: Bromo neither reads nor fills its program cache
+    #[arg(long)]
+    pub no_program_cache: bool,
     /// Skip the extra run that finds where the time went
     #[arg(long)]
     pub no_breakdown: bool,

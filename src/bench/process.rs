@@ -15,6 +15,7 @@ use memchr::memmem;
 
 use super::input::Input;
 use super::{BenchError, cannot};
+use crate::image::CacheUse;
 
 /// The times are in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,8 @@ pub(super) struct Measurement {
     pub system: f64,
     /// The largest resident size, in bytes.
     pub peak_memory: u64,
+    /// Only Bromo says.
+    pub caches: Option<CacheUse>,
 }
 
 pub(super) struct Run {
@@ -53,7 +56,7 @@ impl Run {
         let (status, usage) = wait(child)?;
         let time = start.elapsed().as_secs_f64();
         let [user, system] = [usage.ru_utime, usage.ru_stime].map(|it| it.tv_sec as f64 + it.tv_usec as f64 / 1e6);
-        let measurement = Measurement { time, user, system, peak_memory: usage.ru_maxrss as u64 * 1024 };
+        let measurement = Measurement { time, user, system, peak_memory: usage.ru_maxrss as u64 * 1024, caches: None };
         Ok((!was_stopped).then_some(Run { status, measurement, output, errors }))
     }
 

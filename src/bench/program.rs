@@ -39,6 +39,11 @@ impl<'a> Programs<'a> {
         Ok(Programs { vm, javac_options, classes: tempfile::tempdir()?, compiled: HashMap::new() })
     }
 
+    /// The folder of the compiled classes, which is then the caller's to remove.
+    pub fn keep(self) -> PathBuf {
+        self.classes.keep()
+    }
+
     pub fn java_arguments(&mut self, benchmark: &Benchmark) -> Result<Vec<OsString>, BenchError> {
         let mut arguments = benchmark.arguments.clone();
         let Some(operand) = &benchmark.operand else { return Ok(arguments) };

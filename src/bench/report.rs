@@ -10,6 +10,7 @@ use super::column::{self, Column};
 use super::process::Measurement;
 use super::rounds::Series;
 use super::statistics::Estimate;
+use crate::image::CacheUse;
 
 pub(super) struct Report {
     pub name: String,
@@ -34,6 +35,13 @@ pub(super) struct Timing {
 impl Timing {
     pub fn mean(&self, quantity: impl Fn(&Measurement) -> f64) -> f64 {
         self.series.measurements.iter().map(quantity).mean()
+    }
+
+    /// In how many runs the boot image, and the program cache, were warm. `None` for another VM.
+    pub fn warm_runs(&self) -> Option<[usize; 2]> {
+        let uses = Vec::from_iter(self.series.measurements.iter().filter_map(|measurement| measurement.caches));
+        let count = |is_warm: fn(&&CacheUse) -> bool| uses.iter().filter(is_warm).count();
+        (!uses.is_empty()).then(|| [count(|it| it.boot_image), count(|it| it.program_cache)])
     }
 
     pub fn peak_memory(&self) -> u64 {

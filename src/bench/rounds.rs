@@ -11,6 +11,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
 
 use super::column::Column;
 use super::input::Input;
@@ -55,7 +57,7 @@ pub(super) fn measure(
     input: &Input,
     progress: &ProgressBar,
 ) -> Result<Vec<Option<Series>>, BenchError> {
-    let mut runner = Runner { arguments, options, input, progress, first: None };
+    let mut runner = Runner { arguments, options, input, progress, first: None, answers: NamedTempFile::new()? };
     let mut all: Vec<_> = columns.iter().map(|_| Some(Series::default())).collect();
     let (start, warmup) = (Instant::now(), options.warmup as usize);
     let (mut round, mut timed, mut planned) = (0, 0, options.runs.map_or(FEWEST_ROUNDS, |runs| runs as usize));
@@ -68,7 +70,7 @@ pub(super) fn measure(
         round += 1;
         for (column, slot) in columns.iter().zip(&mut all) {
             let Some(series) = slot else { continue };
-            match runner.run(column.command(), format!("Run {round} with {}", describe(column)))? {
+            match runner.time(column, round)? {
                 Some(measurement) => series.measurements.extend(is_timed.then_some(measurement)),
                 None => *slot = None,
             }
@@ -112,6 +114,8 @@ struct Runner<'a> {
     input: &'a Input,
     progress: &'a ProgressBar,
     first: Option<Run>,
+    /// One file for all runs, so that they have the same options.
+    answers: NamedTempFile,
 }
 
 impl Runner<'_> {
@@ -133,13 +137,27 @@ impl Runner<'_> {
         Ok(Some(measurement))
     }
 
-    /// Runs with the VM's sampler on. There is no result if the program ends the process behind the VM's back.
-    fn sample(&mut self, column: &Column) -> Result<Option<Breakdown>, BenchError> {
-        let file = tempfile::NamedTempFile::new()?;
+    /// Runs with a flag that has Bromo write a file at its exit. The program may end the process behind Bromo's back.
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        column: &Column,
+        flag: &str,
+        label: String,
+    ) -> Result<(Option<Measurement>, Option<T>), BenchError> {
+        self.answers.as_file().set_len(0)?;
         let mut command = column.command();
-        command.arg(format!("-XX:CPUBreakdownFile={}", file.path().display()));
-        self.run(command, format!("The sampled run with {}", describe(column)))?;
-        Ok(serde_json::from_slice(&fs::read(&file)?).ok())
+        command.args(column.is_bromo.then(|| format!("-XX:{flag}={}", self.answers.path().display())));
+        Ok((self.run(command, label)?, serde_json::from_slice(&fs::read(&self.answers)?).ok()))
+    }
+
+    fn time(&mut self, column: &Column, round: usize) -> Result<Option<Measurement>, BenchError> {
+        let (measurement, caches) =
+            self.ask(column, "CacheUseFile", format!("Run {round} with {}", describe(column)))?;
+        Ok(measurement.map(|measurement| Measurement { caches, ..measurement }))
+    }
+
+    fn sample(&mut self, column: &Column) -> Result<Option<Breakdown>, BenchError> {
+        Ok(self.ask(column, "CPUBreakdownFile", format!("The sampled run with {}", describe(column)))?.1)
     }
 }
 

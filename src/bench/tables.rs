@@ -53,6 +53,14 @@ fn ratio_or_noise(estimate: Estimate) -> String {
     if estimate.is_noise() { format!("{:.2}x (within noise)", estimate.value) } else { ratio(estimate) }
 }
 
+fn warmth(warm_runs: usize, runs: usize) -> String {
+    match warm_runs {
+        0 => "cold".to_owned(),
+        _ if warm_runs == runs => "warm".to_owned(),
+        _ => format!("warm in {warm_runs} of {runs}"),
+    }
+}
+
 fn parts(breakdown: &Breakdown) -> [f64; 6] {
     let &Breakdown { startup, interpreting, compiling, compiled_code, collection, other } = breakdown;
     [startup, interpreting, compiling, compiled_code, collection, other]
@@ -74,6 +82,9 @@ pub(super) fn details(report: &Report) -> Table {
     row("speed-up", &|it| report.speed_up(it).map(ratio_or_noise));
     row("runs", &|it| Some(it.series.measurements.len().to_string()));
     row("outliers", &|it| Some(statistics::outliers(&it.series.times()).to_string()));
+    for (index, name) in ["boot image", "program cache"].iter().enumerate() {
+        row(name, &|it| it.warm_runs().map(|warm| warmth(warm[index], it.series.measurements.len())));
+    }
     row("peak memory", &|it| Some(format!("{:.1} MB", it.peak_memory() as f64 / f64::from(1 << 20))));
     row("CPU time", &|it| Some(duration(it.mean(|run| run.user + run.system))));
     for (index, name) in PART_NAMES.iter().enumerate() {

@@ -28,7 +28,13 @@ fn runs(options: &str, program: &str, input: impl io::Read + Send + 'static) -> 
 /// The columns of the three modes, and a report with these times in milliseconds.
 fn made_up(name: &str, times: [&[u32]; 3]) -> (Vec<column::Column>, Report) {
     let columns = column::all(FAKE_VM.as_ref(), &parse("Main", &[])).unwrap();
-    let run = |&time: &u32| Measurement { time: f64::from(time) / 1e3, user: 0.5, system: 0.25, peak_memory: 3 << 20 };
+    let run = |&time: &u32| Measurement {
+        time: f64::from(time) / 1e3,
+        user: 0.5,
+        system: 0.25,
+        peak_memory: 3 << 20,
+        caches: None,
+    };
     let series = times.map(|times| Some(Series { measurements: times.iter().map(run).collect(), breakdown: None }));
     let benchmark = Benchmark { name: name.into(), arguments: vec![name.into()], ..Benchmark::default() };
     let report = Report::new(&benchmark, &columns, Ok(series.into()));

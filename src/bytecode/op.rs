@@ -86,6 +86,8 @@ pub enum Op {
     CurrentThread,
     /// The hash in an object's header: zero if it has none yet, or is null.
     KnownHash,
+    /// Prints the bytecode that comes next. The inputs are the top of the operand stack. Only the interpreter meets it.
+    Trace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -205,7 +207,7 @@ impl Op {
             CallLeaf(leaf) => Some(leaf.result()),
             If(_) | Goto | TableSwitch | LookupSwitch | Return(_) | Throw | Fail(_) => None,
             PutField(_) | PutStatic(_) | ArrayStore(_) | Store(..) | Fence(_) => None,
-            CheckCast | MonitorEnter | MonitorExit => None,
+            CheckCast | MonitorEnter | MonitorExit | Trace => None,
         }
     }
 

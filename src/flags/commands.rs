@@ -9,6 +9,7 @@ pub enum CompileAction {
     DontInline,
     Blackhole,
     Print,
+    TraceBytecodes,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,8 +20,8 @@ pub struct CompileCommand {
     descriptor: String,
 }
 
-pub(super) const SYNTAX: &str =
-    "expected exclude, compileonly, inline, dontinline, blackhole or print, then a comma and Class::method; or quiet";
+pub(super) const SYNTAX: &str = "expected exclude, compileonly, inline, dontinline, blackhole, print or TraceBytecodes, then a comma and \
+    Class::method; or quiet";
 
 fn matches(pattern: &str, name: &str) -> bool {
     let core = pattern.trim_matches('*');
@@ -46,7 +47,7 @@ impl CompileCommand {
     fn parse(line: &str) -> Option<CompileCommand> {
         use CompileAction::*;
         let (action, pattern) = line.split_once([',', ' '])?;
-        let known = [Exclude, CompileOnly, Inline, DontInline, Blackhole, Print];
+        let known = [Exclude, CompileOnly, Inline, DontInline, Blackhole, Print, TraceBytecodes];
         let action = known.into_iter().find(|known| format!("{known:?}").eq_ignore_ascii_case(action))?;
         let (names, descriptor) = pattern.split_at(pattern.find('(').unwrap_or(pattern.len()));
         let names = names.trim_matches([',', ' ']);

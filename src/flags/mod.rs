@@ -58,6 +58,15 @@ impl Flags {
         self.mode != Mode::Interpreted && self.tiered_stop_at_level > 0
     }
 
+    pub fn has_command(&self, action: CompileAction) -> bool {
+        self.compile_commands.iter().any(|command| command.action == action)
+    }
+
+    /// Whether some methods get register code that traces its bytecode.
+    pub fn traces_bytecodes(&self) -> bool {
+        self.trace_bytecodes || self.has_command(CompileAction::TraceBytecodes)
+    }
+
     /// The stack size in bytes of a thread that asks for none.
     pub fn thread_stack_size(&self) -> usize {
         let kilobytes = if self.thread_stack_kilobytes == 0 { 1024 } else { self.thread_stack_kilobytes };

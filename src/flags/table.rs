@@ -169,7 +169,7 @@ flag_table! {
         Inline => inline: bool = true;
         /// Largest method that is inlined, in bytes of bytecode.
         MaxInlineSize => max_inline_size: u32 = 35;
-        /// `exclude`, `compileonly`, `inline`, `dontinline`, `blackhole` or `print`, then `,Class::method`. It may be repeated.
+        /// `exclude`, `compileonly`, `inline`, `dontinline`, `blackhole`, `print` or `TraceBytecodes`, then `,Class::method`. It may be repeated.
         CompileCommand => compile_command: Option<String> = None;
         /// A file of such commands, one a line.
         CompileCommandFile => compile_command_file: Option<String> = None;
@@ -235,6 +235,14 @@ flag_table! {
         CITime => ci_time: bool = false;
         /// For `bromo bench`: sample the run, and write where its CPU time went to this file.
         CPUBreakdownFile => cpu_breakdown_file: Option<String> = None;
+        /// For `bromo bench`: write which caches served the run to this file.
+        CacheUseFile => cache_use_file: Option<String> = None;
+        /// Sample the run, and at exit write the web page of `bromo report` to this file.
+        ReportFile => report_file: Option<String> = None;
+        /// Folders and jars, separated by `:`, in which the report looks for source files first.
+        ReportSourcePath => report_source_path: Option<String> = None;
+        /// Print each bytecode with the local variables and operand stack: in the methods that a `CompileCommand` of this name picks, or else in all but the JDK's.
+        TraceBytecodes => trace_bytecodes: bool = false;
         /// Print each collection by generation, and the heap at exit, in JDK 8's format.
         PrintGCDetails => print_gc_details: bool = false;
         /// Start each of those lines with the seconds since the VM started.

@@ -40,6 +40,7 @@ pub use inspection::for_each_reachable;
 pub use names::{Names, names};
 pub use references::{describe_references, referent_offset};
 pub use unloading::before_unloading;
+pub use workers::is_worker;
 
 use self::cms::Cms;
 use self::generational::{Generational, OldGeneration, Threads};

@@ -4,6 +4,7 @@
 //! is not waited for, so a machine with no core to spare pays little for asking. There is one job at a time: a concurrent
 //! thread runs its jobs only while it holds off pauses.
 
+use std::cell::Cell;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -29,6 +30,10 @@ struct Pool {
 static POOL: Mutex<Pool> = Mutex::new(Pool { job: None, openings: 0, working: 0, helpers: 0 });
 static HAS_OPENINGS: Condvar = Condvar::new();
 static ALL_LEFT: Condvar = Condvar::new();
+
+thread_local! {
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
 
 /// How many of `threads` to use for what would take one of them `expected`. All, if the user chose their number.
 pub fn worth(threads: usize, expected: Duration) -> usize {
@@ -127,7 +132,16 @@ fn help() {
 }
 
 fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> bool {
-    std::thread::Builder::new().name(name).spawn(body).is_ok()
+    let run = || {
+        IS_WORKER.set(true);
+        body();
+    };
+    std::thread::Builder::new().name(name).spawn(run).is_ok()
+}
+
+/// Whether the calling thread is one of the collector's. A signal handler may ask.
+pub fn is_worker() -> bool {
+    IS_WORKER.get()
 }
 
 /// Starts a thread that collects while the program runs, and returns whether it could. Pauses wait until it polls.

@@ -54,6 +54,7 @@ pub(super) fn build(entry: &Entry, key: &Key) -> io::Result<Option<Box<Worker>>>
         return Ok(None);
     }
     log.set_len(0)?;
+    super::usage::BUILT_IMAGE.store(true, std::sync::atomic::Ordering::Relaxed);
     let (report, reporter) = io::pipe()?;
     let _ = fs::remove_dir_all(entry.scratch());
     folder::make_private(&entry.scratch())?;

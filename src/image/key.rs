@@ -91,6 +91,7 @@ fn allows_image(flags: &Flags) -> bool {
         && flags.compile_threshold == Flags::default().compile_threshold
         && !flags.enable_preview
         && flags.restrict_contended
+        && !flags.traces_bytecodes()
         && !flags.bytecode_verification_local
         && flags.log_specifications.iter().all(logs_only_collections)
 }
@@ -151,7 +152,15 @@ mod tests {
     #[test]
     fn flags_that_watch_or_change_the_boot_rule_an_image_out() {
         let allows = |option: &str| allows_image(&parse(&[option]).unwrap().flags);
-        for option in ["-Xshare:off", "-Xcomp", "-verbose:class", "-Xlog:gc,class+load", "-Xlog:", "-Xverify:all"] {
+        for option in [
+            "-Xshare:off",
+            "-Xcomp",
+            "-verbose:class",
+            "-Xlog:gc,class+load",
+            "-Xlog:",
+            "-Xverify:all",
+            "-XX:+TraceBytecodes",
+        ] {
             assert!(!allows(option), "{option}");
         }
         for option in ["-Xshare:auto", "-Xint", "-Xmx8m", "-Xlog:gc*:stderr:uptime,tags", "-XX:StressGC=9"] {

@@ -5,6 +5,7 @@
 //! folder    where images live, and for how long        training   what the trainer tells the builder
 //! file      an image's format, and its seal            snapshot   the builder's VM, made fit for storing
 //! command   `bromo cache`                              redo       what a restore does anew
+//! usage     what `bromo bench` is told
 //! ```
 //!
 //! An image is the metaspace, the stubs and handlers, and the objects, each at its fixed address, and the statics that are
@@ -22,6 +23,7 @@ mod redo;
 mod snapshot;
 mod source_launcher;
 mod training;
+mod usage;
 
 pub use build::{Recipe, Worker};
 pub use command::run_command;
@@ -30,6 +32,7 @@ pub use folder::cache_folder;
 pub use key::Run;
 pub use redo::redo;
 pub use source_launcher::ProgramCache;
+pub use usage::{CacheUse, report_use};
 
 use crate::flags::flags;
 use crate::memory::MapError;

@@ -58,6 +58,10 @@ fn cached() -> Option<&'static Compiled> {
     SOURCE.get()?.1.as_ref()
 }
 
+pub(super) fn was_served() -> bool {
+    cached().is_some()
+}
+
 fn store(compiled: &Compiled) {
     SOURCE.get().inspect(|(source, _)| _ = source.store(compiled));
 }

@@ -89,7 +89,7 @@ fn write_handler(
 ) {
     let (op, words) = (code.instructions[index].op, words_of(method, index));
     let link = Linkage::of(op, method.linked(index));
-    if link.variant == Variant::Runtime || matches!(op, Op::Throw | Op::Fail(_)) {
+    if link.variant == Variant::Runtime || matches!(op, Op::Throw | Op::Fail(_) | Op::Trace) {
         return words[0].store(stubs::get().interpreter_execute, Release);
     }
     let shape = Shape::of(code, index, link.variant, accumulated);

@@ -2,7 +2,7 @@
 
 use crate::classfile::modified_utf8;
 use crate::flags::{CompileAction, flags};
-use crate::method_area::Method;
+use crate::method_area::{Class, LoaderKind, Method};
 
 /// Whether a command with this action names the method.
 #[inline]
@@ -15,9 +15,25 @@ pub fn applies(action: CompileAction, method: &Method) -> bool {
     })
 }
 
+/// Whether the method prints each bytecode as it runs it, which only the interpreter can do.
+#[inline]
+pub fn is_traced(method: &Method) -> bool {
+    applies(CompileAction::TraceBytecodes, method)
+        || flags().trace_bytecodes && !flags().has_command(CompileAction::TraceBytecodes) && is_users(method.class())
+}
+
+/// Whether the class is neither the JDK's nor one that the JDK has generated.
+fn is_users(class: &Class) -> bool {
+    matches!(class.loader().kind, LoaderKind::Application | LoaderKind::Custom)
+        && !class.module().is_of_jdk()
+        && !class.is_hidden()
+}
+
 pub fn may_compile(method: &Method) -> bool {
-    let is_restricted = flags().compile_commands.iter().any(|command| command.action == CompileAction::CompileOnly);
-    !applies(CompileAction::Exclude, method) && (!is_restricted || applies(CompileAction::CompileOnly, method))
+    let is_restricted = flags().has_command(CompileAction::CompileOnly);
+    !applies(CompileAction::Exclude, method)
+        && !is_traced(method)
+        && (!is_restricted || applies(CompileAction::CompileOnly, method))
 }
 
 /// A blackhole is a call that is never inlined, so its arguments are computed and escape.

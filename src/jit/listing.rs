@@ -8,15 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::bytecode::Op;
 use crate::classfile::{describe_instruction, modified_utf8};
 use crate::memory::Address;
-use crate::method_area::{CompiledMethod, Linked, MethodCode, code_cache, short_address};
+use crate::method_area::{CompiledMethod, Linked, MethodCode, Note, code_cache, short_address};
 use crate::templates::stubs;
-
-/// Where the code of an instruction, given by its scope and index, starts. `None` marks the out-of-line code.
-#[derive(Clone, Copy)]
-pub struct Note {
-    pub offset: u32,
-    pub instruction: Option<(u16, usize)>,
-}
 
 /// Names for the stubs, and for what the instructions link to or have seen.
 fn names(compiled: &CompiledMethod) -> FxHashMap<u64, String> {
@@ -70,21 +63,24 @@ fn describe(code: &MethodCode, index: usize) -> String {
     format!("{origin}  |  {}{profile}", view.describe(instruction))
 }
 
+/// Each machine instruction's offset and text.
+pub fn machine_code(compiled: &CompiledMethod) -> impl Iterator<Item = (u32, String)> + use<> {
+    let (names, start) = (names(compiled), compiled.code.start);
+    // A jump table is data between instructions.
+    let table_entries = compiled.relocations.iter().filter(|relocation| relocation.kind == RelocationKind::Internal);
+    let data: Vec<u32> = table_entries.map(|entry| entry.offset).collect();
+    let name = move |address| names.get(&address).cloned();
+    let lines = disassemble(code_cache::bytes(compiled.code.clone()), start.into(), &data, name);
+    lines.into_iter().map(move |(address, text)| (address as u32 - start, text))
+}
+
 pub fn listing(compiled: &CompiledMethod, notes: &[Note]) -> String {
     let (method, code) = (compiled.method(), compiled.code.clone());
     let (name, descriptor) = (method.short_name(), modified_utf8::to_string(method.descriptor()));
     let mut text =
         format!("Compiled method {name}{descriptor}, frame of {} bytes, at {:#x}\n", compiled.frame_size, code.start);
-    let (names, mut notes) = (names(compiled), notes.iter().peekable());
-    // A jump table is data between instructions.
-    let table_entries = compiled.relocations.iter().filter(|relocation| relocation.kind == RelocationKind::Internal);
-    let data: Vec<u32> = table_entries.map(|entry| entry.offset).collect();
-    for (address, instruction) in
-        disassemble(code_cache::bytes(code.clone()), code.start.into(), &data, move |address| {
-            names.get(&address).cloned()
-        })
-    {
-        let offset = address as u32 - code.start;
+    let mut notes = notes.iter().peekable();
+    for (offset, instruction) in machine_code(compiled) {
         while let Some(note) = notes.next_if(|note| note.offset <= offset) {
             let line = note.instruction.map_or("out of line".to_owned(), |(scope, index)| {
                 let inlined = &compiled.scopes[usize::from(scope)];

@@ -18,7 +18,7 @@ use crate::method_area::metaspace;
 use crate::runtime::loading::{self, BootPath};
 use crate::runtime::{engine, strings};
 use crate::thread::{Thread, prepare_safepoints};
-use crate::{call_virtual, field, gc, observe};
+use crate::{call_virtual, field, gc, observe, report};
 
 /// Returns only if there is no thread to run `launch` on.
 pub fn run(launch: Launch, flags: Flags) -> ExitCode {
@@ -82,6 +82,8 @@ fn start_vm(thread: &mut Thread, launch: &mut Launch, start: &Start) -> Result<(
     observe::start()?;
     engine::start()?;
     start.fill_areas()?;
+    image::report_use(start);
+    report::start(&launch.jdk.home, &launch.properties, &launch.input_arguments)?;
     if !start.builds_image() {
         threads::services::wake_on_demand();
     }

@@ -105,6 +105,13 @@ pub struct Site {
     pub result: Reg,
 }
 
+/// Where the code of an instruction, given by its scope and index, starts. `None` marks the out-of-line code.
+#[derive(Clone, Copy)]
+pub struct Note {
+    pub offset: u32,
+    pub instruction: Option<(u16, usize)>,
+}
+
 /// A place where a frame can enter the code from outside.
 #[derive(Clone, Copy)]
 pub struct Entrance {

@@ -123,6 +123,10 @@ impl Module {
         self.loader.get().expect("a module has a loader")
     }
 
+    pub fn is_of_jdk(&self) -> bool {
+        self.name == b"java.base" || self.location.get().is_some_and(|location| location.starts_with(b"jrt:"))
+    }
+
     pub fn is_named(&self) -> bool {
         !self.name.is_empty()
     }

@@ -21,7 +21,7 @@ mod snapshot;
 
 pub use arena::{Arena, Usage};
 pub use class::{Class, ClassFlags, ClassState, PRIMARY_SUPERS, ReferenceKind, ReferenceRun, Shape};
-pub use compiled::{CompiledMethod, Entrance, Poll, Residents, Scope, Site, SiteKind};
+pub use compiled::{CompiledMethod, Entrance, Note, Poll, Residents, Scope, Site, SiteKind};
 pub use frozen_table::FrozenTable;
 pub use interface_table::InterfaceTable;
 pub use link::{Link, List, short_address};

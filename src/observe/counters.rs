@@ -40,7 +40,7 @@ pub(super) fn count(event: &Event) {
     match event {
         Event::ClassLoaded { .. } => counters().classes_loaded += 1,
         Event::ClassUnloaded(_) => counters().classes_unloaded += 1,
-        Event::Compiled(time) => counters().compile_time += *time,
+        Event::Compiled { time, .. } => counters().compile_time += *time,
         Event::Collected(collection) => counters().add(collection),
         _ => {}
     }

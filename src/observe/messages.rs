@@ -58,8 +58,8 @@ pub fn describe(event: &Event) {
         Event::ConcurrentPhaseEnded { id, name, times } => {
             log("gc", Info, format_args!("GC({id}) {name} {}", milliseconds(times.real_time)));
         }
-        Event::Compiled(_) | Event::Paused(_) => {}
         Event::Exiting => heap_summary::lines().iter().for_each(|line| log("gc,heap,exit", Info, line)),
+        _ => {}
     }
 }
 

@@ -36,3 +36,14 @@ pub fn start() -> Result<(), LogError> {
     }
     Ok(())
 }
+
+/// Has the VM, as it exits, write what `contents` gives then to `file`, as JSON.
+pub fn write_at_exit<T: serde::Serialize>(file: &'static str, contents: impl Fn() -> T + Send + Sync + 'static) {
+    events::subscribe(move |event| {
+        if let events::Event::Exiting = event
+            && let Err(error) = std::fs::write(file, serde_json::to_vec(&contents()).expect("it is plain data"))
+        {
+            eprintln!("Bromo warning: cannot write {file}: {error}");
+        }
+    });
+}

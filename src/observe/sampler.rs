@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
-use std::fs;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::counters::counters;
 use crate::events::{self, Event};
 use crate::flags::flags;
+use crate::gc;
 use crate::memory::Address;
 use crate::method_area::code_cache::{self, HANDLERS};
 
@@ -31,13 +32,17 @@ pub struct Breakdown {
     pub other: f64,
 }
 
-enum Place {
+#[derive(Clone, Copy)]
+pub enum Place {
     Interpreter,
     CompiledCode,
     Collector,
     Elsewhere,
 }
 
+type Listener = fn(Place, &libc::mcontext_t);
+
+static LISTENER: OnceLock<Listener> = OnceLock::new();
 static SAMPLES: [AtomicU32; 4] = [const { AtomicU32::new(0) }; 4];
 
 thread_local! {
@@ -48,18 +53,26 @@ thread_local! {
 /// Marks the end of start-up, and samples from here to the exit if the flag asks for it.
 pub fn start() {
     let Some(file) = &flags().cpu_breakdown_file else { return };
+    SAMPLES.iter().for_each(|count| count.store(0, Relaxed));
     let (startup, compiled_in_startup) = (cpu_time(), counters().compile_time);
-    events::subscribe(move |event| match event {
+    super::write_at_exit(file, move || {
+        let samples = SAMPLES.each_ref().map(|count| count.load(Relaxed));
+        let compiling = counters().compile_time - compiled_in_startup;
+        share_out(startup, cpu_time() - startup, compiling, samples)
+    });
+    start_ticking();
+}
+
+/// Samples from here on, and has `listener` called in the signal handler, with the interrupted thread's registers.
+pub fn listen(listener: Listener) {
+    LISTENER.get_or_init(|| listener);
+    start_ticking();
+}
+
+fn start_ticking() {
+    events::subscribe(|event| match event {
         Event::CollectionStarted { .. } => IS_COLLECTING.set(true),
         Event::Collected(_) => IS_COLLECTING.set(false),
-        Event::Exiting => {
-            let samples = SAMPLES.each_ref().map(|count| count.load(Relaxed));
-            let compiling = counters().compile_time - compiled_in_startup;
-            let breakdown = share_out(startup, cpu_time() - startup, compiling, samples);
-            if let Err(error) = fs::write(file, serde_json::to_vec(&breakdown).expect("it holds only numbers")) {
-                eprintln!("Bromo warning: cannot write {file}: {error}");
-            }
-        }
         _ => {}
     });
     // The kernel rounds this up to its tick.
@@ -77,8 +90,9 @@ pub fn start() {
 
 extern "C" fn on_tick(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes the interrupted thread's context.
-    let at = unsafe { (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs[libc::REG_RIP as usize] } as usize;
-    let place = if IS_COLLECTING.get() {
+    let registers = unsafe { &(*context.cast::<libc::ucontext_t>()).uc_mcontext };
+    let at = registers.gregs[libc::REG_RIP as usize] as usize;
+    let place = if IS_COLLECTING.get() || gc::is_worker() {
         Place::Collector
     } else if u32::try_from(at).is_ok_and(|at| HANDLERS.contains(&at)) {
         Place::Interpreter
@@ -88,9 +102,10 @@ extern "C" fn on_tick(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
         Place::Elsewhere
     };
     SAMPLES[place as usize].fetch_add(1, Relaxed);
+    LISTENER.get().inspect(|listener| listener(place, registers));
 }
 
-fn cpu_time() -> Duration {
+pub fn cpu_time() -> Duration {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a live local.
     unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };

@@ -8,6 +8,7 @@ use super::exceptions::THROWABLE;
 use super::initialization::initialize;
 use super::loading::boot_loader;
 use super::{backtrace, objects, strings};
+use crate::events::{self, Event};
 use crate::flags::flags;
 use crate::method_area::{Link, Root};
 use crate::thread::{Result, Thread, Throw};
@@ -53,8 +54,10 @@ pub fn preallocate(thread: &mut Thread) -> Result<()> {
 #[cold]
 pub fn throw_out_of_memory(thread: &mut Thread, exhausted: Exhausted) -> Throw {
     let message = MESSAGES[exhausted as usize];
+    events::publish(Event::OutOfMemory(message));
     if flags().exit_on_out_of_memory_error {
         println!("Terminating due to java.lang.OutOfMemoryError: {message}");
+        events::publish(Event::Exiting);
         std::process::exit(3);
     }
     let errors = ERRORS.get().and_then(|root| root.get(thread));

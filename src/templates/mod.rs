@@ -161,7 +161,7 @@ impl<'a> Templates<'a> {
             Op::CurrentThread => self.current_thread(result),
             Op::MonitorEnter => self.monitor_enter(first()),
             Op::MonitorExit => self.monitor_exit(first()),
-            Op::NewMultiArray | Op::Throw | Op::Fail(_) => self.always_slow(),
+            Op::NewMultiArray | Op::Throw | Op::Fail(_) | Op::Trace => self.always_slow(),
             Op::Literal(_) | Op::If(_) | Op::Goto | Op::TableSwitch | Op::LookupSwitch | Op::Return(_) => {
                 unreachable!("{op:?}")
             }

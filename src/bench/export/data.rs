@@ -9,7 +9,8 @@ use crate::bench::report::{Report, Timing};
 use crate::bench::statistics;
 
 const CSV_FIELDS: &str = "command mean stddev median user system min max \
-    benchmark column median_low median_high speedup speedup_low speedup_high runs outliers peak_memory_byte";
+    benchmark column median_low median_high speedup speedup_low speedup_high runs outliers peak_memory_byte \
+    warm_boot_image_runs warm_program_cache_runs";
 
 fn record(report: &Report, timing: &Timing) -> Value {
     let (times, measurements) = (timing.series.times(), &timing.series.measurements);
@@ -40,6 +41,8 @@ fn record(report: &Report, timing: &Timing) -> Value {
         "runs": times.len(),
         "outliers": statistics::outliers(&times),
         "peak_memory_byte": timing.peak_memory(),
+        "warm_boot_image_runs": timing.warm_runs().map(|[runs, _]| runs),
+        "warm_program_cache_runs": timing.warm_runs().map(|[_, runs]| runs),
         "cpu_breakdown": timing.series.breakdown,
     })
 }

@@ -26,9 +26,13 @@ fn requested(options: &Options) -> impl Iterator<Item = (&Path, Format)> {
 
 /// Finds a path that cannot be written before any time is spent on runs. A file that is there keeps its contents.
 pub(super) fn check_paths(options: &Options) -> Result<(), BenchError> {
-    requested(options).try_for_each(|(path, _)| {
-        OpenOptions::new().append(true).create(true).open(path).map(drop).map_err(cannot("write", path))
-    })
+    requested(options).try_for_each(|(path, _)| check_path(path))
+}
+
+pub(super) fn check_path(path: &Path) -> Result<(), BenchError> {
+    let is_new = fs::symlink_metadata(path).is_err();
+    OpenOptions::new().append(true).create(true).open(path).map_err(cannot("write", path))?;
+    if is_new { fs::remove_file(path).map_err(cannot("write", path)) } else { Ok(()) }
 }
 
 pub(super) fn write_all(options: &Options, columns: &[Column], reports: &[Report]) -> Result<(), BenchError> {

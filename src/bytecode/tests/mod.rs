@@ -2,6 +2,7 @@
 
 mod liveness;
 mod stack_model;
+mod tracing;
 mod translation;
 
 use super::{MethodSource, RegisterCode, Translator};
@@ -17,6 +18,7 @@ fn source<'a>(class: &'a ClassFile, method: Member<'a>) -> MethodSource<'a> {
         pool: class.pool(),
         code: method.attributes.code(),
         trusted: false,
+        is_traced: false,
         supports: |_| true,
     }
 }

@@ -16,8 +16,9 @@ impl Translation<'_> {
         let is_synchronized = source.access.contains(AccessFlags::SYNCHRONIZED) && source.name != b"<clinit>";
         let parameter_words = self.out.parameters.iter().map(|kind| kind.slots()).sum();
         let (class, name, descriptor) = (source.class_name, source.name, source.descriptor);
+        let may_replace = source.trusted && !(source.is_traced && source.code.is_some());
         let shortcut = match source.code {
-            _ if !source.trusted || is_synchronized => None,
+            _ if !may_replace || is_synchronized => None,
             Some(_) => intrinsics::bytecode_shortcut(class, name, descriptor),
             None => intrinsics::native_shortcut(class, name),
         };
@@ -33,7 +34,7 @@ impl Translation<'_> {
         if is_synchronized {
             self.enter_lock(locals as Slot)?;
         }
-        match (&source.code, intrinsics::function(class, name, descriptor).filter(|_| source.trusted)) {
+        match (&source.code, intrinsics::function(class, name, descriptor).filter(|_| may_replace)) {
             (_, Some(leaf)) => {
                 self.begin_block();
                 self.apply_to_parameters(Op::CallLeaf(leaf))?;

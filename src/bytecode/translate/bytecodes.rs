@@ -12,6 +12,9 @@ impl Translation<'_> {
     /// Returns where translation goes on, or `None` at the end of the block.
     #[inline]
     pub(super) fn translate(&mut self, bytecode: Bytecode, code: &[u8], next: usize) -> Result<Option<usize>> {
+        if self.source.is_traced {
+            self.trace();
+        }
         match bytecode {
             Bytecode::If(condition, kind, target) => {
                 self.out.stack.push(Operand::zero(kind))?;
@@ -20,6 +23,7 @@ impl Translation<'_> {
             Bytecode::IfCompare(condition, kind, target) => self.branch(Test::new(condition, kind), target, next),
             Bytecode::Compare(kind, nan)
                 if !self.out.flow.is_leader(next)
+                    && !self.source.is_traced
                     && let Ok((Bytecode::If(condition, _, target), after)) = decode(code, next) =>
             {
                 let holds_for_nan = kind.is_floating() && Test::holds(condition, nan);

@@ -12,6 +12,8 @@ mod stack;
 
 use std::ops::Range;
 
+pub(super) use stack::slots_of_parameters;
+
 use super::{Block, Failure, Handler, Instruction, Op, Operand, RegisterCode, Slot};
 use crate::classfile::{AccessFlags, BasicType, Code, ConstantPool, Kind, MethodDescriptor};
 
@@ -32,6 +34,8 @@ pub struct MethodSource<'a> {
     pub code: Option<Code<'a>>,
     /// Part of the boot class library, which javac compiled.
     pub trusted: bool,
+    /// Puts an [`Op::Trace`] before each bytecode, and leaves none out.
+    pub is_traced: bool,
     /// Whether the processor has an intrinsic operation.
     pub supports: fn(Op) -> bool,
 }

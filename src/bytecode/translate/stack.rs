@@ -12,6 +12,9 @@ use crate::classfile::instruction::StackOp;
 /// Beyond `max_stack`: those for an appendix, a constant that `iinc` or `if` pushes or the offset of a `char`, and one to break cycles of moves.
 const SPARE_SLOTS: usize = 5;
 
+/// As many as the longest call takes. An instruction has room for no more than twice that.
+const MOST_TRACED_VALUES: usize = 255;
+
 /// The kinds on the stack where a block starts, by position.
 pub(super) type StackShape = SmallVec<[Option<Kind>; 8]>;
 
@@ -26,15 +29,21 @@ pub(super) struct VirtualStack {
     slot_count: usize,
 }
 
+/// Appends the slot of each local variable that the parameters take. Any later variable's slot is its index.
+#[inline]
+pub(in crate::bytecode) fn slots_of_parameters(parameters: &[Kind], slots: &mut Vec<Slot>) {
+    let mut spare = parameters.len()..;
+    for (slot, kind) in parameters.iter().enumerate() {
+        slots.push(slot as Slot);
+        slots.extend(spare.by_ref().take(kind.slots() - 1).map(|slot| slot as Slot));
+    }
+}
+
 impl VirtualStack {
     pub fn reset(&mut self, parameters: &[Kind], locals: usize, stack: usize) -> Result<()> {
         self.entries.clear();
         self.local_slots.clear();
-        let mut spare = parameters.len()..;
-        for (slot, kind) in parameters.iter().enumerate() {
-            self.local_slots.push(slot as Slot);
-            self.local_slots.extend(spare.by_ref().take(kind.slots() - 1).map(|slot| slot as Slot));
-        }
+        slots_of_parameters(parameters, &mut self.local_slots);
         let locals = locals.max(self.local_slots.len());
         let capacity = Slot::try_from(locals + stack + SPARE_SLOTS).or(Err(Failure::TooLarge))?;
         self.local_slots.extend(self.local_slots.len() as Slot..locals as Slot);
@@ -241,6 +250,12 @@ impl Translation<'_> {
             _ => _ = self.copy(value, local),
         }
         Ok(())
+    }
+
+    #[cold]
+    pub(super) fn trace(&mut self) {
+        let values: Vec<Operand> = self.out.stack.entries.iter().flatten().copied().collect();
+        self.emit(Op::Trace, 0, 0, &values[values.len().saturating_sub(MOST_TRACED_VALUES)..]);
     }
 
     /// Pushes a number, given as its bits.

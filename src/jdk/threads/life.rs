@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::{HOLDER, THREAD, current, held, holder, registry, release, services, set_parker};
+use crate::events::{self, Event};
 use crate::flags::flags;
 use crate::heap::{Handle, Object};
 use crate::memory::KB;
@@ -141,6 +142,7 @@ fn run(id: i64, parker: &'static Parker, attached: fn()) {
 
 /// Names the calling OS thread, for tools such as `top`.
 pub(super) fn set_native_name(name: &str) {
+    events::publish(Event::ThreadNamed(name));
     let mut text = [0u8; 16];
     text[..15].iter_mut().zip(name.bytes()).for_each(|(place, byte)| *place = byte);
     // SAFETY: the text ends in a zero.

@@ -5,7 +5,7 @@ use bromo_arch::{Label, RAX, Reg, RegSet, Value};
 use super::{Compiler, Context, SlowPath};
 use crate::bytecode::{Instruction, Op, Operand, Slot};
 use crate::classfile::Kind;
-use crate::jit::listing::Note;
+use crate::method_area::Note;
 use crate::method_area::{Site, SiteKind};
 use crate::templates::{Linkage, Variant, faults_on_null, takes_memory};
 

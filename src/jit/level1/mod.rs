@@ -17,8 +17,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use bromo_arch::{Assembler, Label, Mem, Move, RAX, Reg, Size, Value};
 use registers::Registers;
 
-use super::listing::Note;
 use crate::bytecode::{Liveness, RegisterCode, Slot};
+use crate::method_area::Note;
 use crate::method_area::{CompiledMethod, Entrance, MethodCode, Poll, Residents, Scope, Site, SiteKind};
 use crate::templates::registers::{incoming_argument, slot};
 use crate::templates::{Templates, stubs};

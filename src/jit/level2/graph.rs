@@ -164,6 +164,8 @@ pub struct Node {
     pub reason: Reason,
     pub linked: Option<Linked>,
     pub ty: Option<Type>,
+    /// The scope and instruction that it came from, for listings.
+    pub origin: Option<(u16, u32)>,
 }
 
 /// An activation, as the interpreter would have it.
@@ -206,6 +208,8 @@ pub struct Graph {
     pub speculates: bool,
     /// Whether the first parameter is `this`.
     pub has_receiver: bool,
+    /// While the graph is built, the origin of new nodes.
+    pub reading: Option<(u16, u32)>,
     constants: FxHashMap<(Operation, Kind), Id>,
     /// For each node, the one that has replaced it, or itself.
     replacements: Vec<Id>,
@@ -239,6 +243,7 @@ impl Node {
             reason: Reason::Throws,
             linked: None,
             ty: None,
+            origin: None,
         }
     }
 
@@ -299,7 +304,7 @@ impl Graph {
     /// Adds a node that is in no block's list yet.
     pub fn create(&mut self, block: BlockId, node: Node) -> Id {
         let id = Id(self.nodes.len() as u32);
-        self.nodes.push(Node { block, ..node });
+        self.nodes.push(Node { block, origin: self.reading.or(node.origin), ..node });
         self.replacements.push(id);
         id
     }

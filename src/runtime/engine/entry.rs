@@ -13,6 +13,7 @@ use super::{tiering, traps, unwind};
 use crate::bytecode::{MethodSource, Op, Translator};
 use crate::classfile::{AccessFlags, Kind};
 use crate::interpreter;
+use crate::jit::commands;
 use crate::memory::Address;
 use crate::method_area::{ClassFlags, Method, MethodCode, SiteKind, code_cache};
 use crate::runtime::call::Value;
@@ -93,6 +94,7 @@ pub(super) fn translate(method: &'static Method) -> &'static MethodCode {
         pool: class.pool(),
         code: method.attributes().code().filter(|_| !method.access.contains(AccessFlags::NATIVE)),
         trusted: class.flags.contains(ClassFlags::BOOT),
+        is_traced: commands::is_traced(method),
         supports: templates::is_supported,
     };
     let code = with_scratch(&BUFFERS, |(translator, word_starts)| {

@@ -1,6 +1,7 @@
 //! Doing one instruction in Rust: the slow path of every template, in every tier.
 
 use super::link::link;
+use super::trace;
 use crate::bytecode::{CallKind, Failure, Op};
 use crate::classfile::instruction::InvokeKind;
 use crate::classfile::{AccessFlags, modified_utf8};
@@ -59,6 +60,10 @@ pub(super) fn execute(
             exited
                 .map_err(|_| throw(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner"))?
                 .into()
+        }
+        (Op::Trace, _) => {
+            trace::print_step(thread, inputs);
+            Value::NULL
         }
         (Op::Throw, _) => return Err(thread.throw(object().get(thread))),
         (Op::Fail(failure), _) => return Err(fail(thread, code.method, failure, inputs)),

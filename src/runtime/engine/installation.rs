@@ -40,7 +40,7 @@ pub(super) fn compile_baseline(thread: &mut Thread, code: &'static MethodCode, p
     }
     with_scratch(&COMPILER, |compiler| {
         let start = Instant::now();
-        compiler.notes = report::wants_listing(code).then(Vec::new);
+        compiler.notes = report::wants_notes(code).then(Vec::new);
         let method = compiler.compile(code, profiles);
         let Some(compiled) = install(thread, &mut compiler.asm, method) else { return };
         report::compiled(compiled, start.elapsed(), compiler.notes.as_deref().unwrap_or_default(), "");

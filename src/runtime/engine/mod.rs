@@ -12,6 +12,7 @@ mod link;
 mod optimizer;
 mod report;
 mod tiering;
+mod trace;
 mod traps;
 mod unwind;
 

@@ -12,8 +12,8 @@ use crate::events::{self, Event};
 use crate::flags::{CompileAction, flags};
 use crate::jit::commands;
 use crate::jit::level2::Refusal;
-use crate::jit::listing::{Note, listing};
-use crate::method_area::{CompiledMethod, MethodCode, Reason};
+use crate::jit::listing::listing;
+use crate::method_area::{CompiledMethod, MethodCode, Note, Reason};
 
 #[derive(Clone, Copy)]
 struct Totals {
@@ -56,12 +56,16 @@ fn print_line(compiled: &CompiledMethod, loop_header: Option<u32>, remark: &str)
     print(&line(compiled.scopes[0].code, compiled.id, compiled.level, loop_header, remark));
 }
 
-pub(super) fn wants_listing(code: &MethodCode) -> bool {
+pub(super) fn wants_notes(code: &MethodCode) -> bool {
+    flags().report_file.is_some() || wants_listing(code)
+}
+
+fn wants_listing(code: &MethodCode) -> bool {
     flags().print_assembly || commands::applies(CompileAction::Print, code.method)
 }
 
 pub(super) fn compiled(compiled: &CompiledMethod, time: Duration, notes: &[Note], inlining_log: &str) {
-    events::publish(Event::Compiled(time));
+    events::publish(Event::Compiled { code: compiled, time, notes });
     let totals = &mut TOTALS.lock()[usize::from(compiled.level - 1)];
     totals.methods += 1;
     totals.bytecode += compiled.scopes.iter().map(|scope| u64::from(scope.code.bytecode_length)).sum::<u64>();
@@ -84,6 +88,7 @@ pub(super) fn replaced_on_stack(compiled: &CompiledMethod, header: usize) {
 }
 
 pub(super) fn invalidated(compiled: &CompiledMethod, reason: Reason) {
+    events::publish(Event::Invalidated(compiled, reason));
     if flags().print_compilation {
         print_line(compiled, compiled.loop_header, &format!("   made not entrant: {}", Reason::ALL[reason as usize].1));
     }

@@ -12,7 +12,7 @@ mod layout;
 mod loaders;
 mod members;
 mod mirror;
-mod search_path;
+pub mod search_path;
 mod vtable;
 
 pub use arrays::{array_class, primitive_array_class, primitive_class};

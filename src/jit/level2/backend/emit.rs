@@ -13,7 +13,7 @@ use crate::flags::flags;
 use crate::jit::LOOP_ALIGNMENT;
 use crate::jit::level2::Request;
 use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Node, Operation, Place, Property};
-use crate::jit::listing::Note;
+use crate::method_area::Note;
 use crate::method_area::{CompiledMethod, Entrance, Poll, Residents, Site, SiteKind, short_address};
 use crate::templates::registers::{METHOD, RESULT};
 use crate::templates::{Linkage, Templates, Variant, register, size_of_kind, stubs};
@@ -119,7 +119,17 @@ impl Emitter<'_> {
         }
     }
 
+    fn note_origin(&mut self, node: &Node) {
+        let instruction = node.origin.map(|(scope, index)| (scope, index as usize));
+        if instruction.is_some() && self.notes.last().is_none_or(|last| last.instruction != instruction) {
+            self.notes.push(Note { offset: self.asm.position(), instruction });
+        }
+    }
+
     fn step(&mut self, step: Step) {
+        if let Step::Call { id, .. } | Step::Node { id, .. } = step {
+            self.note_origin(&self.graph[id]);
+        }
         match step {
             Step::Move(Move { to, from }) => self.asm.copy(to, from),
             Step::Parallel(mut moves) => self.asm.parallel_move(&mut moves, RDX),
@@ -132,10 +142,6 @@ impl Emitter<'_> {
                     SiteKind::Guard(node.reason)
                 };
                 let site = self.site(node, kind, result, snapshot);
-                self.notes.extend(site.map(|site| Note {
-                    offset: site.offset,
-                    instruction: Some((site.scope, site.instruction as usize)),
-                }));
                 // These reach the runtime by a fault.
                 let may_fault = !matches!(node.op, Operation::Guard(_) | Operation::Poll | Operation::Deoptimize);
                 self.sites.extend(site.filter(|_| may_fault));
@@ -169,7 +175,6 @@ impl Emitter<'_> {
             }
         };
         if let Some(site) = kind.and_then(|kind| self.site(node, kind, RAX, snapshot)) {
-            self.notes.push(Note { offset: site.offset, instruction: Some((site.scope, site.instruction as usize)) });
             self.sites.push(Site { offset: site.offset - 1, ..site });
             self.fresh = None;
         }

@@ -18,7 +18,7 @@ use super::{Refusal, Request};
 use crate::bytecode::Test;
 use crate::classfile::Kind;
 use crate::classfile::instruction::Condition;
-use crate::jit::listing::Note;
+use crate::method_area::Note;
 use crate::method_area::{CompiledMethod, Root};
 
 /// On-stack replacement grows a frame without a check, into the thread's reserve.

@@ -194,6 +194,7 @@ impl Builder<'_> {
     fn read_block(&mut self, at: &mut Activation, flow: &mut Flow, number: usize) -> Result<()> {
         for index in at.code.blocks[number].indices() {
             at.move_to(index);
+            self.graph.reading = Some((at.scope, index as u32));
             let instruction = &at.code.instructions[index];
             let inputs: smallvec::SmallVec<[Id; 4]> =
                 at.code.inputs(instruction).iter().map(|&input| self.operand(at, input)).collect();

@@ -83,6 +83,7 @@ pub fn build(thread: &mut Thread, request: Request, lookups: Lookups) -> Result<
         Some(header) => builder.take_frame(&mut outermost, header as usize),
     };
     builder.read_blocks(&mut outermost, first_block)?;
+    builder.graph.reading = None;
     Ok(Built { graph: builder.graph, objects: builder.objects, inlining_log: builder.inlining_log })
 }
 
