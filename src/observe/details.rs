@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::calendar::{self, Zone, since_epoch};
 use super::log_file::LogFile;
 use super::messages::age_lines;
 use super::{LogError, heap_summary};
-use crate::events::{self, Collection, Event, Occupancy, Usage, Work};
-use crate::flags::flags;
+use crate::events::{self, Cause, Collection, Event, Kind, Occupancy, Times, Usage, Work, uptime};
+use crate::flags::{Collector, flags};
+use crate::gc::names;
 use crate::memory::{KB, METASPACE};
 
 pub fn start(file: Option<&str>) -> Result<(), LogError> {
@@ -21,6 +23,10 @@ pub fn start(file: Option<&str>) -> Result<(), LogError> {
         let text = match event {
             Event::Paused(collections) if flags().print_gc_details => pause(collections),
             Event::Paused(collections) => collections.iter().map(ages).collect(),
+            Event::ConcurrentPhaseStarted { name, .. } if flags().print_gc_details => {
+                format!("{}[{}-start]\n", stamp(uptime()), concurrent_name(name))
+            }
+            Event::ConcurrentPhaseEnded { name, times, .. } if flags().print_gc_details => concurrent(name, times),
             Event::Exiting if flags().print_gc_details => heap_summary::lines().join("\n") + "\n",
             _ => return,
         };
@@ -47,35 +53,102 @@ fn change(before: Usage, after: Usage) -> String {
     format!("{}K->{}K({}K)", before.used / KB, after.used / KB, after.committed / KB)
 }
 
-fn generation(collection: &Collection) -> String {
-    let (name, area): (&str, fn(&Occupancy) -> Usage) = match collection.work {
-        Work::Minor(_) | Work::Declined => ("DefNew", Occupancy::young),
-        Work::PromotionFailed => ("DefNew (promotion failed) ", Occupancy::young),
-        Work::Full(_) | Work::Marking(_) => ("Tenured", |occupancy| occupancy.old),
-    };
-    let change = change(area(&collection.before), area(&collection.after));
-    format!("[{name}{}: {change}, {:.7} secs]", ages(collection), collection.real_time.as_secs_f64())
+fn level(usage: Usage) -> String {
+    format!("{}K({}K)", usage.used / KB, usage.committed / KB)
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.7} secs", time.as_secs_f64())
+}
+
+/// What `-XX:+PrintGCDateStamps` and `-XX:+PrintGCTimeStamps` put before something that began at this uptime.
+fn stamp(started: Duration) -> String {
+    let date = || calendar::timestamp(since_epoch().saturating_sub(uptime() - started), Zone::Local) + ": ";
+    let time = || format!("{:.3}: ", started.as_secs_f64());
+    [flags().print_gc_date_stamps.then(date), flags().print_gc_time_stamps.then(time)].into_iter().flatten().collect()
+}
+
+fn times(user: Duration, system: Duration, real: Duration) -> String {
+    let [user, system, real] = [user, system, real].map(|time| time.as_secs_f64());
+    format!("[Times: user={user:.2} sys={system:.2}, real={real:.2} secs] \n")
 }
 
 fn pause(collections: &[Collection]) -> String {
-    let (Some(first), Some(last)) = (collections.first(), collections.last()) else { return String::new() };
+    let is_parallel = flags().collector() == Collector::Parallel;
+    // A full collection is part of the line of the minor one that led to it.
+    let lines = collections.chunk_by(|_, next| next.is_full() && !is_parallel);
+    lines.map(|collections| line(collections, is_parallel)).collect()
+}
+
+fn line(collections: &[Collection], is_parallel: bool) -> String {
+    let (first, last) = (&collections[0], &collections[collections.len() - 1]);
     let kind = if first.is_full() { "Full GC" } else { "GC" };
-    let generations: String = collections.iter().map(generation).collect();
-    let mut totals = change(first.before.heap(), last.after.heap());
+    let totals = change(first.before.heap(), last.after.heap());
+    let (old, heap) = (level(first.before.old), level(first.before.heap()));
+    let cause = if first.cause == Cause::ConcurrentModeFailure { Cause::AllocationFailure } else { first.cause }.name();
+    let mut text = match first.kind {
+        Kind::InitialMark => format!("(CMS Initial Mark) [1 CMS-initial-mark: {old}] {heap}"),
+        Kind::Remark => format!("(CMS Final Remark) {}[1 CMS-remark: {old}] {heap}", remark_phases(first)),
+        _ if is_parallel => format!("({cause}) {} {totals}", parallel_generations(first)),
+        _ => format!("({cause}) {} {totals}", collections.iter().map(generation).collect::<String>()),
+    };
     if last.is_full() {
         let reserved = Usage { committed: METASPACE.len(), ..last.after.metaspace };
-        totals += &format!(", [Metaspace: {}]", change(first.before.metaspace, reserved));
+        text += &format!(", [Metaspace: {}]", change(first.before.metaspace, reserved));
     }
-    let sum = |time: fn(&Collection) -> Duration| collections.iter().map(time).sum::<Duration>().as_secs_f64();
+    let sum = |time: fn(&Collection) -> Duration| collections.iter().map(time).sum::<Duration>();
     let (user, system, real) = (sum(|it| it.user_time), sum(|it| it.system_time), sum(|it| it.real_time));
-    let times = format!("[Times: user={user:.2} sys={system:.2}, real={real:.2} secs]");
-    format!("[{kind} ({}) {generations} {totals}, {real:.7} secs] {times} \n", first.cause.name())
+    format!("{}[{kind} {text}, {}] {}", stamp(first.started), seconds(real), times(user, system, real))
+}
+
+fn generation(collection: &Collection) -> String {
+    let [young, old] = names().generations;
+    let (name, area): (_, fn(&Occupancy) -> Usage) =
+        if collection.is_full() { (old, |occupancy| occupancy.old) } else { (young, Occupancy::young) };
+    let failure = match collection.work {
+        Work::PromotionFailed => " (promotion failed) ",
+        _ if collection.cause == Cause::ConcurrentModeFailure => " (concurrent mode failure)",
+        _ => "",
+    };
+    let (change, time) = (change(area(&collection.before), area(&collection.after)), seconds(collection.real_time));
+    format!("{}[{name}{failure}{}: {change}, {time}]", stamp(collection.started), ages(collection))
+}
+
+fn parallel_generations(collection: &Collection) -> String {
+    let ([young, old], Collection { before, after, .. }) = (names().generations, collection);
+    let young = format!("[{young}: {}]", change(before.young(), after.young()));
+    match collection.work {
+        Work::Full(_) => format!("{young} [{old}: {}]", change(before.old, after.old)),
+        Work::PromotionFailed => format!("--{young}"),
+        _ => ages(collection) + &young,
+    }
+}
+
+fn remark_phases(remark: &Collection) -> String {
+    let young = remark.before.young();
+    let mut text = format!("[YG occupancy: {} K ({} K)]", young.used / KB, young.committed / KB);
+    if let Work::Marking(phases) = &remark.work {
+        let mut started = remark.started;
+        for (name, &(_, time)) in ["Rescan (parallel) ", "weak refs processing", "class unloading"].iter().zip(phases) {
+            text += &format!("{}[{name}, {}]", stamp(started), seconds(time));
+            started += time;
+        }
+    }
+    text
+}
+
+fn concurrent_name(phase: &str) -> String {
+    format!("CMS-{}", phase.to_lowercase().replace(' ', "-"))
+}
+
+fn concurrent(phase: &str, &Times { real_time, user_time, system_time, .. }: &Times) -> String {
+    let (name, real) = (concurrent_name(phase), real_time.as_secs_f64());
+    format!("{}[{name}: {real:.3}/{real:.3} secs] {}", stamp(uptime()), times(user_time, system_time, real_time))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::events::{Cause, Kind};
 
     fn collection(work: Work, [young_before, old_before, young_after, old_after]: [usize; 4]) -> Collection {
         let occupancy = |young: usize, old: usize| Occupancy {

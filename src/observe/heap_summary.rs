@@ -1,12 +1,13 @@
 //! The state of each space, as both log formats print it at exit.
 
 use crate::events::Usage;
+use crate::flags::{Collector, flags};
 use crate::gc;
 use crate::heap::card_table::CARD_SIZE;
 use crate::heap::{Space, generations};
 use crate::memory::{Address, KB, METASPACE};
 
-pub fn lines() -> [String; 8] {
+pub fn lines() -> Vec<String> {
     let (heap, now) = (generations(), gc::occupancy());
     let generation = |name: &str, usage: Usage, start: Address, limit: Address| {
         let bounds = addresses(&[start, start + usage.committed, limit]);
@@ -18,16 +19,23 @@ pub fn lines() -> [String; 8] {
     };
     let (from, to, old) = (heap.survivor_from(), heap.survivor_to(), &heap.old);
     let [used, committed, reserved] = [now.metaspace.used, now.metaspace.committed, METASPACE.len()].map(|it| it / KB);
-    [
+    let [young, tenured] = gc::names().summaries;
+    let old_space = match flags().collector() {
+        Collector::Cms => None,
+        Collector::Parallel => Some(space("object", old, now.old.committed, &[])),
+        _ => Some(space(" the", old, now.old.committed, &[Address(old.top().0.next_multiple_of(CARD_SIZE))])),
+    };
+    let mut lines = vec![
         "Heap".into(),
-        generation("def new generation", now.young(), heap.eden.start(), heap.extent().end),
+        generation(young, now.young(), heap.eden.start(), heap.extent().end),
         space("eden", &heap.eden, now.eden.committed, &[]),
         space("from", from, from.capacity(), &[]),
         space("to  ", to, to.capacity(), &[]),
-        generation("tenured generation", now.old, old.start(), old.start() + old.max_capacity()),
-        space(" the", old, now.old.committed, &[Address(old.top().0.next_multiple_of(CARD_SIZE))]),
-        format!(" Metaspace       used {used}K, capacity {used}K, committed {committed}K, reserved {reserved}K"),
-    ]
+        generation(tenured, now.old, old.start(), old.start() + old.max_capacity()),
+    ];
+    lines.extend(old_space);
+    lines.push(format!(" Metaspace       used {used}K, capacity {used}K, committed {committed}K, reserved {reserved}K"));
+    lines
 }
 
 fn addresses(addresses: &[Address]) -> String {
