@@ -88,6 +88,10 @@ pub enum Cause {
     Occupancy,
     /// The old generation filled up before the concurrent cycle ended.
     ConcurrentModeFailure,
+    /// G1 tells three kinds of allocation failure apart: of an ordinary object, of a humongous one, and after a collection.
+    Evacuation,
+    HumongousAllocation,
+    Compaction,
 }
 
 impl Cause {
@@ -101,6 +105,9 @@ impl Cause {
             Cause::Stress => "StressGC",
             Cause::Occupancy => "Occupancy Threshold",
             Cause::ConcurrentModeFailure => "Concurrent Mode Failure",
+            Cause::Evacuation => "G1 Evacuation Pause",
+            Cause::HumongousAllocation => "G1 Humongous Allocation",
+            Cause::Compaction => "G1 Compaction Pause",
         }
     }
 }

@@ -73,10 +73,10 @@ pub(super) static GROUPS: &[Group] = &[
             CMSClassUnloadingEnabled CMSParallelRemarkEnabled CompactStrings
             CompressedClassSpaceSize CreateCoredumpOnCrash DebugNonSafepoints DisableAttachMechanism
             EliminateAllocations EliminateLocks EnableDynamicAgentLoading ErrorFile
-            ExplicitGCInvokesConcurrent G1HeapRegionSize G1HeapWastePercent G1MaxNewSizePercent
-            G1MixedGCCountTarget G1MixedGCLiveThresholdPercent G1NewSizePercent G1PeriodicGCInterval
-            G1RSetUpdatingPauseTimePercent G1ReservePercent HeapDumpPath InitialCodeCacheSize
-            InitialTenuringThreshold InitiatingHeapOccupancyPercent InlineSmallCode
+            ExplicitGCInvokesConcurrent
+            G1MixedGCCountTarget G1NewSizePercent G1PeriodicGCInterval
+            G1RSetUpdatingPauseTimePercent HeapDumpPath InitialCodeCacheSize
+            InitialTenuringThreshold InlineSmallCode
             MaxMetaspaceFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage
             NativeMemoryTracking OmitStackTraceInFastThrow OptimizeStringConcat
             ParallelRefProcEnabled PerfDisableSharedMem ResizeTLAB

@@ -127,6 +127,20 @@ flag_table! {
         UseAdaptiveSizePolicy => use_adaptive_size_policy: bool = true;
         /// CMS starts a cycle when this percentage of the old generation is in use; -1 lets it judge by the last cycle.
         CMSInitiatingOccupancyFraction => cms_initiating_occupancy_fraction: f64 = -1.0, -1.0 to 100.0;
+        /// The size of G1's regions, a power of two from 1 MB to 32 MB. Unset, it makes about 2,048 of them.
+        G1HeapRegionSize => g1_heap_region_size: Option<usize> = None;
+        /// G1 starts its first concurrent cycle when old regions take this percentage of the heap.
+        InitiatingHeapOccupancyPercent => initiating_heap_occupancy_percent: u32 = 45, 0 to 100;
+        /// G1 starts later cycles as late as the earlier ones allow, rather than at that percentage.
+        G1UseAdaptiveIHOP => g1_use_adaptive_ihop: bool = true;
+        /// The largest percentage of the heap that G1 gives to Eden.
+        G1MaxNewSizePercent => g1_max_new_size_percent: u32 = 60, 0 to 100;
+        /// The percentage of the heap that G1 keeps free, so that evacuation does not fail.
+        G1ReservePercent => g1_reserve_percent: u32 = 10, 0 to 50;
+        /// Mixed collections take only regions of which less than this percentage is live.
+        G1MixedGCLiveThresholdPercent => g1_mixed_gc_live_threshold_percent: u32 = 85, 0 to 100;
+        /// The garbage that mixed collections may leave in the fullest regions, in percent of the heap.
+        G1HeapWastePercent => g1_heap_waste_percent: u32 = 5, 0 to 100;
         /// The age at which a survivor is promoted at the latest; 16 means never.
         MaxTenuringThreshold => max_tenuring_threshold: u32 = 15, 0 to 16;
         /// Promote earlier when survivors fill more than this percentage of a survivor space.

@@ -51,7 +51,7 @@ pub(super) trait Collector: Sync {
     fn first_extent(&self, size: usize) -> Extent;
 
     /// No thread is in a critical region.
-    fn collect(&self, pause: &mut Pause, extent: Extent, cause: Cause);
+    fn collect(&'static self, pause: &mut Pause, extent: Extent, cause: Cause);
 
     /// Takes zeroed memory wherever there is any, growing the heap if need be.
     fn allocate_anywhere(&self, world: &World, size: usize) -> Option<Address>;
@@ -60,10 +60,8 @@ pub(super) trait Collector: Sync {
     fn verify(&self, world: &World) -> Result<(), String>;
 }
 
-pub(super) fn install<C: Collector>(collector: C) -> &'static C {
-    let collector: &C = Box::leak(Box::new(collector));
-    COLLECTOR.get_or_init(|| collector);
-    collector
+pub(super) fn install(collector: impl Collector + 'static) {
+    COLLECTOR.get_or_init(|| Box::leak(Box::new(collector)));
 }
 
 #[inline]
@@ -134,12 +132,20 @@ pub fn make_room_for_metadata(thread: &mut Thread, size: usize) -> bool {
     let limit = flags().max_metaspace_size.unwrap_or(usize::MAX).min(METASPACE_LIMIT);
     let threshold = METASPACE_THRESHOLD.load(Relaxed).max(flags().metaspace_size.unwrap_or(DEFAULT_METASPACE_SIZE));
     let needed = || metaspace::used() + size;
-    // Unless the user set the threshold, what no collection could free does not count toward it.
-    let counted = || if flags().metaspace_size.is_some() { needed() } else { metaspace::unloadable() + size };
-    counted() <= threshold && needed() <= limit
+    counted_metadata() + size <= threshold && needed() <= limit
         || [Cause::MetadataThreshold, Cause::MetadataExhausted].into_iter().any(|cause| {
             collect(thread, cause);
-            METASPACE_THRESHOLD.store(2 * counted(), Relaxed);
+            reset_metaspace_threshold(size);
             needed() <= limit
         })
+}
+
+/// Unless the user set the threshold, what no collection could free does not count toward it.
+fn counted_metadata() -> usize {
+    if flags().metaspace_size.is_some() { metaspace::used() } else { metaspace::unloadable() }
+}
+
+/// Lets the metaspace double before its next collection, once `pending` more bytes are in it.
+pub(super) fn reset_metaspace_threshold(pending: usize) {
+    METASPACE_THRESHOLD.store(2 * (counted_metadata() + pending), Relaxed);
 }

@@ -18,7 +18,7 @@ use parking_lot::Mutex;
 
 use super::bitmap::Bitmap;
 use super::cards::Cards;
-use super::collector::Extent;
+use super::collector::{self, Extent};
 use super::marker::{Marker, Scope};
 use super::pause::{self, PhaseClock};
 use super::scan::{for_each_strong_run, object_at};
@@ -101,7 +101,21 @@ impl Cycle {
         survivors: impl IntoIterator<Item = Range<Address>>,
         rest: impl FnOnce(&mut Thread) + Send + 'static,
     ) {
-        let mut marker = Marker::new(pause::discovery(Extent::Whole));
+        let has_thread = workers::spawn_concurrent("GC Marker", |thread| {
+            rest(thread);
+            thread.blocked(|| self.live.clear());
+            self.has_thread.store(false, Release);
+        });
+        self.has_thread.store(has_thread, Relaxed);
+        let marker = Marker::new(pause::discovery(Extent::Whole));
+        *self.marking.lock() = has_thread.then(|| Marking { marker, modified: CardSet::default() });
+        self.add_young_roots(world, old, survivors);
+    }
+
+    /// Adds the old objects that roots and survivors hold, directly after a minor collection. Doing that again while
+    /// marking leaves less for the remark, since a young object may be all that leads to many old ones.
+    pub fn add_young_roots(&self, world: &World, old: impl Scope, survivors: impl IntoIterator<Item = Range<Address>>) {
+        let Some(Marking { marker, .. }) = &mut *self.marking.lock() else { return };
         marker.add_roots(world, old);
         for mut objects in survivors {
             while !objects.is_empty() {
@@ -110,13 +124,6 @@ impl Cycle {
                 objects.start = objects.start + object.size();
             }
         }
-        let has_thread = workers::spawn_concurrent("GC Marker", |thread| {
-            rest(thread);
-            thread.blocked(|| self.live.clear());
-            self.has_thread.store(false, Release);
-        });
-        self.has_thread.store(has_thread, Relaxed);
-        *self.marking.lock() = has_thread.then(|| Marking { marker, modified: CardSet::default() });
     }
 
     /// A minor collection has cleaned these cards.
@@ -167,6 +174,7 @@ impl Cycle {
         marking.marker.finish(world, whole, 1);
         clock.end("Process weak references");
         unloading::unload_dead_arenas(world);
+        collector::reset_metaspace_threshold(0);
         clock.end("Unload classes");
         clock.phases
     }

@@ -10,11 +10,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::bitmap::Bitmap;
 use super::compactor::{self, Compactor, Forwarding, Move};
-use super::marker::{Marker, Scope};
+use super::marker::{self, Scope};
 use super::pause::PhaseClock;
 use super::references::Discovery;
 use super::scan::{Slot, for_each_old_run};
-use super::{dead_wood, unloading, workers};
+use super::{dead_wood, workers};
 use crate::events::Phases;
 use crate::heap::{Generations, Object, card_table};
 use crate::memory::{Address, KB, MapError, Table};
@@ -82,10 +82,7 @@ impl MarkCompact {
     pub fn collect(&mut self, world: &World, threads: usize, discovery: Discovery, leaves_dead_wood: bool) -> Phases {
         let (heap, mut clock) = (self.heap, PhaseClock::start());
         let scope = WholeHeap { start: heap.old.start(), live: &self.live, reaches: &self.reaches };
-        let mut marker = Marker::new(discovery);
-        marker.add_roots(world, scope);
-        marker.finish(world, scope, threads);
-        unloading::unload_dead_arenas(world);
+        marker::mark_in_pause(world, scope, threads, discovery);
         clock.end("Mark live objects");
 
         if leaves_dead_wood {

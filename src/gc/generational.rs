@@ -13,6 +13,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::allocation::take_with_buffer;
+use super::average::Average;
 use super::bitmap::Bitmap;
 use super::cards::Cards;
 use super::collector::{Collector, Extent, occupancy};
@@ -20,8 +21,9 @@ use super::full::MarkCompact;
 use super::pause::{self, Pause};
 use super::sizing::{self, Sizing};
 use super::young::{self, Remembered};
-use super::{filler, verifier, workers};
-use crate::events::{Cause, Kind, Tenuring, Usage, Work, uptime};
+use super::verifier::{self, Layout};
+use super::{filler, workers};
+use crate::events::{Cause, Kind, Usage, Work, uptime};
 use crate::flags::flags;
 use crate::heap::{Bounds, Generations, SPACE_GRAIN, Tlab};
 use crate::memory::{Address, MapError};
@@ -29,6 +31,9 @@ use crate::thread::World;
 
 /// About what a full collection, or a first minor one, gets through in a nanosecond on one thread.
 const BYTES_PER_NANOSECOND: usize = 8;
+/// The weight of the latest minor collection in what is usually promoted, and the deviations that are added to that.
+const PROMOTION_WEIGHT: f64 = 0.1;
+const PROMOTION_CAUTION: f64 = 3.0;
 
 /// What is to follow a minor collection.
 #[derive(PartialEq, Eq)]
@@ -115,27 +120,6 @@ pub struct Threads {
     pub full: usize,
 }
 
-/// A decaying average, padded by three times the average deviation from it.
-#[derive(Default)]
-struct PaddedAverage {
-    samples: u32,
-    mean: f64,
-    deviation: f64,
-}
-
-impl PaddedAverage {
-    fn sample(&mut self, value: usize) {
-        self.samples = self.samples.saturating_add(1);
-        let weight = (1.0 / f64::from(self.samples)).max(0.1);
-        self.mean += weight * (value as f64 - self.mean);
-        self.deviation += weight * ((value as f64 - self.mean).abs() - self.deviation);
-    }
-
-    fn padded(&self) -> usize {
-        (self.mean + 3.0 * self.deviation) as usize
-    }
-}
-
 pub struct Generational {
     heap: &'static Generations,
     old: &'static dyn OldGeneration,
@@ -150,7 +134,7 @@ struct State {
     mark_compact: MarkCompact,
     tenuring_threshold: u32,
     last_promoted: usize,
-    promoted: PaddedAverage,
+    promoted: Average,
     /// About how long the last minor collection would have taken on one thread.
     last_minor_work: Option<Duration>,
 }
@@ -166,7 +150,7 @@ impl Generational {
             mark_compact: MarkCompact::new(heap)?,
             tenuring_threshold: flags().max_tenuring_threshold,
             last_promoted: 0,
-            promoted: PaddedAverage::default(),
+            promoted: Average::new(PROMOTION_WEIGHT),
             last_minor_work: None,
         };
         Ok(Generational { heap, old, threads, is_tight: AtomicBool::new(false), state: Mutex::new(state) })
@@ -179,7 +163,8 @@ impl Generational {
 
     fn is_promotion_guaranteed(&self, state: &State) -> bool {
         let worst = occupancy().young().used;
-        let needed = if flags().handle_promotion_failure { worst.min(state.promoted.padded()) } else { worst };
+        let usual = state.promoted.padded(PROMOTION_CAUTION).unwrap_or(0.0) as usize;
+        let needed = if flags().handle_promotion_failure { worst.min(usual) } else { worst };
         self.heap.survivor_to().used() == 0 && self.old.has_room_for(needed)
     }
 
@@ -202,7 +187,7 @@ impl Generational {
         let discovery = pause::discovery(Extent::Young);
         let scavenged = young::scavenge(pause.world, heap, self.old, threads, state.tenuring_threshold, discovery);
         state.last_promoted = scavenged.promoted;
-        state.promoted.sample(scavenged.promoted);
+        state.promoted.sample(scavenged.promoted as f64);
         if !scavenged.self_forwarded.is_empty() {
             return Work::PromotionFailed;
         }
@@ -214,11 +199,10 @@ impl Generational {
             space.set_top(space.start());
         }
         heap.swap_survivors();
-        let (bytes_by_age, desired_survivor_size) = (scavenged.bytes_by_age, state.sizing.desired_survivor_size());
-        let threshold = age_exceeding(&bytes_by_age, desired_survivor_size).min(flags().max_tenuring_threshold);
-        state.tenuring_threshold = threshold;
+        let tenuring = scavenged.tenuring(state.sizing.desired_survivor_size());
+        state.tenuring_threshold = tenuring.threshold;
         state.sizing.after_minor(uptime() - started, pause.running, survival);
-        Work::Minor(Tenuring { bytes_by_age, desired_survivor_size, threshold })
+        Work::Minor(tenuring)
     }
 
     fn collect_whole(&self, state: &mut State, pause: &mut Pause, extent: Extent, cause: Cause) {
@@ -292,7 +276,7 @@ impl Collector for Generational {
     }
 
     fn verify(&self, world: &World) -> Result<(), String> {
-        verifier::check(world, self.heap, self.old.marks())
+        verifier::check(world, self.heap, self)
     }
 }
 
@@ -301,24 +285,12 @@ fn work_in(size: usize) -> Duration {
     Duration::from_nanos((size / BYTES_PER_NANOSECOND) as u64)
 }
 
-/// The lowest age at which the survivors of that age or less take more than `size`; past the oldest if there is none.
-fn age_exceeding(bytes_by_age: &[usize], size: usize) -> u32 {
-    let mut total = 0;
-    let fits = |&&bytes: &&usize| {
-        total += bytes;
-        total <= size
-    };
-    bytes_by_age.iter().take_while(fits).count() as u32
-}
+impl Layout for Generational {
+    fn old(&self) -> Vec<(Range<Address>, Option<&Bitmap>)> {
+        vec![(self.heap.old.objects(), self.old.marks())]
+    }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_threshold_is_cumulative_over_ages() {
-        assert_eq!(age_exceeding(&[0, 30, 30, 30], 50), 2);
-        assert_eq!(age_exceeding(&[0, 60, 0, 0], 50), 1);
-        assert_eq!(age_exceeding(&[0, 20, 20, 10], 50), 4);
+    fn is_filled(&self, address: Address) -> bool {
+        self.heap.spaces().iter().any(|space| space.objects().contains(&address))
     }
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::bitmap::Bitmap;
 use super::cards::Cards;
 use super::references::{self, Discovery, Tracer};
-use super::roots;
+use super::{roots, unloading};
 use super::scan::{Run, Slot, for_each_image_run, for_each_marked, for_each_strong_run, object_at, prefetch};
 use super::stealing::{self, Member, Stack};
 use super::workers::{self, Parts};
@@ -45,6 +45,30 @@ pub trait Scope: Copy + Send + Sync {
     fn is_alive(&self, object: Address) -> bool {
         !self.covers(object) || self.bitmap().get(object)
     }
+}
+
+/// The objects in a range of addresses.
+#[derive(Clone, Copy)]
+pub struct Within<'a>(pub &'a Bitmap, pub Address, pub Address);
+
+impl Scope for Within<'_> {
+    #[inline(always)]
+    fn bitmap(&self) -> &Bitmap {
+        self.0
+    }
+
+    #[inline(always)]
+    fn covers(&self, object: Address) -> bool {
+        (self.1..self.2).contains(&object)
+    }
+}
+
+/// Marks all that is reachable, settles references and weak roots, and unloads the dead classes.
+pub fn mark_in_pause(world: &World, scope: impl Scope, threads: usize, discovery: Discovery) {
+    let mut marker = Marker::new(discovery);
+    marker.add_roots(world, scope);
+    marker.finish(world, scope, threads);
+    unloading::unload_dead_arenas(world);
 }
 
 /// What is still to be marked. Each worker has one while it runs, aligned so that no two share a cache line.

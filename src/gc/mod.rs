@@ -3,9 +3,10 @@
 //! Shared parts each do one job: `roots`, `scan` and `cards` find references, `scavenger` copies, `marker` marks in a pause
 //! or in a `concurrent` cycle, `compactor` slides, and `references` and `unloading` settle what died. They run on `workers`,
 //! by `stealing`. A [`collector::Collector`] puts them together, and `pause` does its bookkeeping. `generational` is Serial,
-//! ParNew and Parallel, and with `cms` it is CMS. `allocation` and `collector` are the ways in.
+//! ParNew and Parallel, and with `cms` it is CMS; `g1` is G1. `allocation` and `collector` are the ways in.
 
 mod allocation;
+mod average;
 mod bitmap;
 mod cards;
 mod cms;
@@ -16,6 +17,7 @@ mod critical;
 mod dead_wood;
 mod filler;
 mod full;
+mod g1;
 mod generational;
 mod inspection;
 mod marker;
@@ -43,6 +45,7 @@ pub use unloading::before_unloading;
 pub use workers::is_worker;
 
 use self::cms::Cms;
+use self::g1::G1;
 use self::generational::{Generational, OldGeneration, Threads};
 pub use crate::events::Cause;
 use crate::flags::{Collector, flags};
@@ -62,7 +65,8 @@ pub fn start(builds_image: bool) -> Result<(), StartError> {
     let heap = Generations::reserve(Sizes::new(flags())?, builds_image)?;
     let threads = || flags().parallel_threads();
     let (old, minor, full): (&dyn OldGeneration, _, _) = match flags().collector() {
-        Collector::Serial | Collector::G1 => (heap, 1, 1),
+        Collector::G1 => return Ok(G1::new(heap).map(collector::install)?),
+        Collector::Serial => (heap, 1, 1),
         Collector::ParNew => (heap, threads(), 1),
         Collector::Parallel => (heap, threads(), threads()),
         Collector::Cms => (Box::leak(Box::new(Cms::new(heap)?)), threads(), 1),

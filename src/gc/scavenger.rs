@@ -17,6 +17,8 @@ use super::roots;
 use super::scan::{Run, Slot, for_each_image_run, for_each_strong_run, move_object, object_at, prefetch};
 use super::stealing::{self, Member, Stack};
 use super::workers::{self, Parts};
+use crate::events::Tenuring;
+use crate::flags::flags;
 use crate::heap::Object;
 use crate::heap::layout::{AGE_MASK, AGE_SHIFT, FORWARDED, HASH_OFFSET, SELF_FORWARDED, compress, expand};
 use crate::memory::{Address, KB};
@@ -82,6 +84,14 @@ pub struct Scavenged {
     pub promoted: usize,
     /// The objects that fitted nowhere. Their headers are as before.
     pub self_forwarded: Vec<Address>,
+}
+
+impl Scavenged {
+    /// The survivors' ages, and the threshold that keeps them within `desired_survivor_size` next time.
+    pub fn tenuring(&self, desired_survivor_size: usize) -> Tenuring {
+        let threshold = age_exceeding(&self.bytes_by_age, desired_survivor_size).min(flags().max_tenuring_threshold);
+        Tenuring { bytes_by_age: self.bytes_by_age, desired_survivor_size, threshold }
+    }
 }
 
 /// A worker's own memory for copies.
@@ -402,5 +412,27 @@ impl<E: Evacuation, const IS_PARALLEL: bool> Tracer for Scavenger<E, IS_PARALLEL
     fn trace(&mut self, slot: Slot) {
         self.push(slot);
         self.drain();
+    }
+}
+
+/// The lowest age at which the survivors of that age or less take more than `size`; past the oldest if there is none.
+fn age_exceeding(bytes_by_age: &[usize], size: usize) -> u32 {
+    let mut total = 0;
+    let fits = |&&bytes: &&usize| {
+        total += bytes;
+        total <= size
+    };
+    bytes_by_age.iter().take_while(fits).count() as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_threshold_is_cumulative_over_ages() {
+        assert_eq!(age_exceeding(&[0, 30, 30, 30], 50), 2);
+        assert_eq!(age_exceeding(&[0, 60, 0, 0], 50), 1);
+        assert_eq!(age_exceeding(&[0, 20, 20, 10], 50), 4);
     }
 }

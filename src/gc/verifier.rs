@@ -4,7 +4,9 @@
 //! - An object's header names a loaded class, and holds no trace of forwarding.
 //! - The old generation is a sequence of objects that agrees with its table of starts.
 //! - No clean card holds a reference to a young object, and every root of the method area that holds one is recent.
+//! - Nor does a clean card hold a reference that a remembered set should know of and does not.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashSet;
@@ -20,8 +22,23 @@ use crate::memory::Address;
 use crate::method_area::{Arena, Root};
 use crate::thread::World;
 
+/// Where a collector keeps its objects.
+pub trait Layout {
+    /// The ranges in which old objects start, side by side. Of a range with marks, only the marked objects may be read.
+    fn old(&self) -> Vec<(Range<Address>, Option<&Bitmap>)>;
+
+    /// Whether the address lies in memory that has been allocated.
+    fn is_filled(&self, address: Address) -> bool;
+
+    /// Whether only a dirty card could lead the collector to this slot, which holds an old object.
+    fn needs_card(&self, _slot: Address, _object: Address) -> bool {
+        false
+    }
+}
+
 struct Verifier<'a> {
     heap: &'a Generations,
+    layout: &'a dyn Layout,
     classes: FxHashSet<Address>,
     /// The starts of the old objects, and of the young ones seen so far.
     objects: Bitmap,
@@ -30,20 +47,21 @@ struct Verifier<'a> {
 
 type Check = Result<(), String>;
 
-/// With `marks`, the old generation consists of the marked objects only.
-pub fn check(world: &World, heap: &Generations, marks: Option<&Bitmap>) -> Check {
+pub fn check(world: &World, heap: &Generations, layout: &dyn Layout) -> Check {
     let classes = Arena::all().flat_map(Arena::classes).chain(*FILLERS).map(|class| Address::of(class)).collect();
     let objects = Bitmap::new(heap.extent()).map_err(|error| error.to_string())?;
-    let mut verifier = Verifier { heap, classes, objects, unscanned: Vec::new() };
-    verifier.walk_old_generation(marks)?;
+    let mut verifier = Verifier { heap, layout, classes, objects, unscanned: Vec::new() };
+    let old = layout.old();
+    old.iter().try_for_each(|(range, marks)| verifier.walk(range, *marks))?;
     verifier.check_roots(world)?;
     verifier.check_image()?;
-    let mut next = heap.old.start();
-    while let object = verifier.objects.find(next..heap.old.top(), true)
-        && object < heap.old.top()
-    {
-        verifier.scan(object_at(object))?;
-        next = object + object_at(object).size();
+    for (mut rest, _) in old {
+        while let object = verifier.objects.find(rest.clone(), true)
+            && object < rest.end
+        {
+            verifier.scan(object_at(object))?;
+            rest.start = object + object_at(object).size();
+        }
     }
     while let Some(object) = verifier.unscanned.pop() {
         verifier.scan(object_at(object))?;
@@ -56,10 +74,10 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Check {
 }
 
 impl Verifier<'_> {
-    fn walk_old_generation(&mut self, marks: Option<&Bitmap>) -> Check {
-        let next_from = |start| marks.map_or(start, |marks| marks.find(start..self.heap.old.top(), true));
-        let mut object = next_from(self.heap.old.start());
-        while object < self.heap.old.top() {
+    fn walk(&mut self, range: &Range<Address>, marks: Option<&Bitmap>) -> Check {
+        let next_from = |start| marks.map_or(start, |marks| marks.find(start..range.end, true));
+        let mut object = next_from(range.start);
+        while object < range.end {
             self.check_header(object)?;
             self.objects.set(object);
             let end = object + object_at(object).size();
@@ -104,8 +122,10 @@ impl Verifier<'_> {
         let mut runs = smallvec::SmallVec::<[_; 4]>::new();
         for_each_run(object, |run| runs.push(run));
         runs.into_iter().flatten().try_for_each(|slot| {
-            let needs_card = !self.heap.is_young(slot.address()) && self.heap.is_young(slot.load());
-            require(!needs_card || card_table::is_dirty(slot.address()), || "a clean card holds a young object".into())
+            let (place, held) = (slot.address(), slot.load());
+            let is_remembered = self.heap.is_young(place) || card_table::is_dirty(place);
+            require(is_remembered || !self.heap.is_young(held), || "a clean card holds a young object".into())
+                .and_then(|()| require(is_remembered || !self.layout.needs_card(place, held), || "a remembered set misses a card".into()))
                 .and_then(|()| self.follow(slot.load()))
                 .map_err(|fault| {
                     let (offset, class) = (slot.address() - object.address(), object.class().java_name());
@@ -121,8 +141,7 @@ impl Verifier<'_> {
         if image_space::objects().contains(&object) {
             return self.check_header(object);
         }
-        let is_in_space = self.heap.spaces().iter().any(|space| space.objects().contains(&object));
-        let is_object = is_in_space
+        let is_object = self.layout.is_filled(object)
             && object.0.is_multiple_of(OBJECT_ALIGNMENT)
             && (self.heap.is_young(object) || self.objects.get(object));
         require(is_object, || format!("there is no object at {:#x}", object.0))?;

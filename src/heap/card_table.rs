@@ -49,6 +49,12 @@ pub fn clean(range: Range<Address>) {
     unsafe { memory::release_pages(card_of(range.start), (range.end - range.start) / CARD_SIZE) }
 }
 
+/// Cleans the cards of a range of whole cards, in which nobody stores meanwhile.
+pub(super) fn clean_exactly(range: Range<Address>) {
+    // SAFETY: as in `dirty`.
+    unsafe { card_of(range.start).pointer::<u8>().write_bytes(CLEAN, (range.end - range.start) / CARD_SIZE) }
+}
+
 /// Cleans the dirty cards of `objects`, the filled part of a space, and returns the ranges of it that they cover, in
 /// order. The world must be stopped.
 pub fn take_dirty(objects: Range<Address>) -> Vec<Range<Address>> {
@@ -64,7 +70,7 @@ fn find_dirty(objects: Range<Address>, cleans: bool) -> Vec<Range<Address>> {
     /// Cards that are tested at once, with vector instructions. Nearly all are clean.
     const GROUP: usize = 256;
     let length = (objects.end - objects.start).div_ceil(CARD_SIZE).next_multiple_of(GROUP);
-    // SAFETY: no other thread runs, and a space takes whole huge pages, whose cards are whole groups.
+    // SAFETY: no other thread runs, and the cards of a space or a region are whole groups.
     let cards: &mut [u8] = unsafe { std::slice::from_raw_parts_mut(card_of(objects.start).pointer(), length) };
     let mut ranges: Vec<Range<Address>> = Vec::new();
     for (group, cards) in cards.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {

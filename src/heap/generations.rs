@@ -6,6 +6,8 @@
 //! ```
 //!
 //! The young generation lies highest, so one comparison tells a young reference from an old one and from null.
+//!
+//! Under G1 the young spaces are empty, and the old one is the whole heap, divided into [`Regions`].
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -15,6 +17,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::huge_pages::HUGE_PAGE_SIZE;
 use super::image_space;
 use super::object_starts::ObjectStarts;
+use super::regions::Regions;
 use super::sizes::Sizes;
 use super::space::Space;
 use crate::memory::{self, Address, CARD_TABLE, HEAP, MapError};
@@ -32,6 +35,7 @@ pub struct Generations {
     survivors: [Space; 2],
     /// Which survivor space holds the survivors.
     occupied: AtomicUsize,
+    pub regions: Option<Regions>,
 }
 
 /// The heap of this process.
@@ -56,6 +60,7 @@ impl Generations {
             Space::new(next - extent(capacity), capacity)
         });
         let old_starts = ObjectStarts::new(&old)?;
+        let regions = sizes.region.map(|size| Regions::new(old.start()..old.limit(), size)).transpose()?;
         let occupied = AtomicUsize::new(0);
         Ok(GENERATIONS.get_or_init(|| Generations {
             sizes,
@@ -64,6 +69,7 @@ impl Generations {
             eden,
             survivors: [first, second],
             occupied,
+            regions,
         }))
     }
 
@@ -80,7 +86,7 @@ impl Generations {
 
     #[inline]
     pub fn is_young(&self, object: Address) -> bool {
-        object >= self.eden.start()
+        self.regions.as_ref().map_or(object >= self.eden.start(), |regions| regions.role_at(object).is_young())
     }
 
     /// The object that covers the first byte of the card of `address`, in the old generation or the image.

@@ -1,10 +1,11 @@
-//! The sizes of the generations, from the flags and the machine, by the rules of HotSpot's Serial collector.
+//! The sizes of the generations, from the flags and the machine, by the rules of HotSpot.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::generations::MAX_HEAP_SIZE;
-use crate::flags::Flags;
+use crate::flags::{Collector, Flags};
 use crate::memory::{KB, MB, PAGE_SIZE};
 
 /// Every generation and space is a multiple of this.
@@ -12,6 +13,11 @@ pub const SPACE_GRAIN: usize = 64 * KB;
 const HEAP_GRAIN: usize = 2 * MB;
 const MIN_YOUNG_SIZE: usize = 3 * SPACE_GRAIN;
 const MIN_DEFAULT_HEAP_SIZE: usize = 8 * MB;
+/// G1's regions have a size in this range, and by default one that makes about `USUAL_REGIONS` of them. A heap that would
+/// have fewer than `FEWEST_REGIONS` gets smaller ones.
+const REGION_SIZES: RangeInclusive<usize> = MB..=32 * MB;
+const USUAL_REGIONS: usize = 2048;
+const FEWEST_REGIONS: usize = 16;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SizeError {
@@ -29,6 +35,8 @@ pub enum SizeError {
     YoungAboveMaximum(usize),
     #[error("-XX:MinHeapFreeRatio must be below 100 and at most -XX:MaxHeapFreeRatio ({0})")]
     FreeRatios(u32),
+    #[error("-XX:G1HeapRegionSize must be at most {}m", REGION_SIZES.end() / MB)]
+    RegionTooLarge,
 }
 
 /// The size of something at start, which is also its least, and its largest.
@@ -42,6 +50,8 @@ pub struct Bounds {
 pub struct Sizes {
     pub young: Bounds,
     pub old: Bounds,
+    /// The size of G1's regions. They are all counted as the old generation.
+    pub region: Option<usize>,
     survivor_ratio: usize,
     /// The user chose neither the young generation's size nor the heap's initial one, so the collector may.
     pub adaptive: bool,
@@ -58,11 +68,14 @@ impl Sizes {
         }
         let heap = heap_bounds(flags)?;
         let young = young_bounds(flags, heap)?;
+        let region = (flags.collector() == Collector::G1).then(|| region_size(flags, heap.max)).transpose()?;
+        let (heap, young) = region.map_or((heap, young), |size| (in_regions(heap, size), Bounds { initial: 0, max: 0 }));
         let max_old = heap.max - young.max;
         let initial_old = heap.initial.saturating_sub(young.initial).clamp(SPACE_GRAIN, max_old);
         Ok(Sizes {
             young,
             old: Bounds { initial: initial_old, max: max_old },
+            region,
             survivor_ratio: flags.survivor_ratio as usize,
             adaptive: [flags.new_size, flags.max_new_size, flags.initial_heap_size].iter().all(Option::is_none),
         })
@@ -70,7 +83,7 @@ impl Sizes {
 
     /// The size of each survivor space in a young generation of `young` bytes.
     pub fn survivor(&self, young: usize) -> usize {
-        round_down(young / (self.survivor_ratio + 2)).max(SPACE_GRAIN)
+        round_down(young / (self.survivor_ratio + 2)).max(SPACE_GRAIN).min(young)
     }
 
     pub fn eden(&self, young: usize) -> usize {
@@ -121,6 +134,20 @@ fn young_bounds(flags: &Flags, heap: Bounds) -> Result<Bounds, SizeError> {
     // A heap that cannot grow has generations that cannot either.
     let initial = if heap.initial == heap.max { max } else { usable(initial.unwrap_or(by_ratio(heap.initial))) };
     Ok(Bounds { initial: initial.min(max), max })
+}
+
+fn region_size(flags: &Flags, heap: usize) -> Result<usize, SizeError> {
+    let wanted = match flags.g1_heap_region_size.filter(|&size| size > 0) {
+        Some(size) if size > *REGION_SIZES.end() => return Err(SizeError::RegionTooLarge),
+        chosen => chosen.unwrap_or(heap / USUAL_REGIONS),
+    };
+    let size = wanted.clamp(*REGION_SIZES.start(), *REGION_SIZES.end()).next_power_of_two();
+    Ok(size.min(1 << (heap / FEWEST_REGIONS).ilog2()))
+}
+
+fn in_regions(heap: Bounds, region: usize) -> Bounds {
+    let whole = |size: usize| size.next_multiple_of(region).min(MAX_HEAP_SIZE - MAX_HEAP_SIZE % region);
+    Bounds { initial: whole(heap.initial), max: whole(heap.max) }
 }
 
 /// The machine's memory, or the limit of the process's control group if that is lower.
@@ -176,6 +203,18 @@ mod tests {
         assert_eq!(sizes.young, Bounds { initial: 64 * MB, max: 1024 * MB });
         assert_eq!(sizes.old, Bounds { initial: 128 * MB, max: 2048 * MB });
         assert!(sizes.adaptive);
+    }
+
+    #[test]
+    fn regions_follow_the_heap() {
+        let sizes = |heap: usize, g1_heap_region_size| {
+            let flags = Flags { use_g1_gc: true, max_heap_size: Some(heap * MB), g1_heap_region_size, ..Flags::default() };
+            Sizes::new(&flags).map(|sizes| (sizes.region.unwrap() / KB, sizes.old.max / MB))
+        };
+        assert_eq!([2, 64, 3072].map(|heap| sizes(heap, None)), [Ok((128, 2)), Ok((1024, 64)), Ok((2048, 3072))]);
+        assert_eq!(sizes(30_456, None), Ok((16 * 1024, 30_448)));
+        assert_eq!(sizes(130, Some(3 * MB)), Ok((4096, 132)));
+        assert_eq!(sizes(3072, Some(33 * MB)), Err(SizeError::RegionTooLarge));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use memmap2::{MmapOptions, MmapRaw};
 
@@ -16,10 +16,15 @@ pub unsafe trait Zeroable {}
 
 // SAFETY: every bit pattern is a value of a plain type.
 unsafe impl<T: Plain> Zeroable for T {}
-// SAFETY: it has the representation of `u32`.
-unsafe impl Zeroable for AtomicU32 {}
-// SAFETY: it has the representation of `u64`.
-unsafe impl Zeroable for AtomicU64 {}
+
+macro_rules! zeroable_atomics {
+    ($($ty:ty)*) => {$(
+        // SAFETY: it has the representation of an integer or a `bool`.
+        unsafe impl Zeroable for $ty {}
+    )*};
+}
+zeroable_atomics!(AtomicBool AtomicU8 AtomicU16 AtomicU32 AtomicU64);
+
 // SAFETY: zero is the null pointer.
 unsafe impl<T> Zeroable for std::sync::atomic::AtomicPtr<T> {}
 

@@ -21,7 +21,7 @@ use super::bitmap::Bitmap;
 use super::cards::Cards;
 use super::concurrent::Cycle;
 use super::generational::{Aftermath, OldGeneration};
-use super::marker::Scope;
+use super::marker::Within;
 use super::pause::{self, Pause, concurrent_phase};
 use super::scan::{Run, for_each_marked, for_each_old_run, for_each_run};
 use super::young::Remembered;
@@ -52,22 +52,6 @@ struct History {
     promoted_in_cycle: Option<usize>,
     /// A sweep has ended since the last minor collection.
     has_swept: bool,
-}
-
-/// The objects in a range of addresses.
-#[derive(Clone, Copy)]
-struct Within<'a>(&'a Bitmap, Address, Address);
-
-impl Scope for Within<'_> {
-    #[inline(always)]
-    fn bitmap(&self) -> &Bitmap {
-        self.0
-    }
-
-    #[inline(always)]
-    fn covers(&self, object: Address) -> bool {
-        (self.1..self.2).contains(&object)
-    }
 }
 
 impl Cms {

@@ -1,0 +1,249 @@
+//! The young or mixed pause: copies what is alive in the collection set to other regions, and frees the set.
+//!
+//! Humongous objects are never copied. An array of primitives stays young for a few pauses, each of which frees it if it
+//! is dead; any other is old from its first pause on.
+//!
+//! If free regions run out, evacuation *fails*: the objects that are left stay where they are, and their regions turn old.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use super::allocator::Allocator;
+use super::candidates::Card;
+use super::cycle::Stage;
+use super::policy::{self, Sample};
+use super::State;
+use crate::events::{Kind, Work};
+use crate::flags::flags;
+use crate::gc::cards::Cards;
+use crate::gc::collector::Extent;
+use crate::gc::pause::{self, Pause};
+use crate::gc::scan::{Run, Slot, object_at};
+use crate::gc::scavenger::{self, Evacuation, Target};
+use crate::gc::{filler, workers};
+use crate::heap::card_table::{self, CARD_SIZE};
+use crate::heap::layout::{AGE_MASK, AGE_SHIFT};
+use crate::heap::{Region, Regions, Role};
+use crate::memory::Address;
+use crate::method_area::Shape;
+
+/// The age at which a humongous array of primitives turns old. Until then the cards that refer to it stay dirty.
+const HUMONGOUS_TENURING_AGE: u8 = 4;
+
+#[derive(Clone)]
+struct CollectionSet<'a> {
+    state: &'a State,
+    regions: &'a Regions,
+    /// By region.
+    is_collected: &'a [bool],
+    has_old: bool,
+    has_candidates: bool,
+    survivors: &'a Allocator,
+    cards: &'a Cards,
+    /// The cards that have changed their remembered set: this worker's, and those of all who have finished.
+    moved: Vec<Card>,
+    all_moved: &'a Mutex<Vec<Card>>,
+}
+
+impl CollectionSet<'_> {
+    fn allocator(&self, target: Target) -> &Allocator {
+        if target == Target::Survivor { self.survivors } else { &self.state.old }
+    }
+}
+
+impl Evacuation for CollectionSet<'_> {
+    #[inline(always)]
+    fn collects(&self, object: Address) -> bool {
+        self.is_collected[self.regions.containing(object).0]
+    }
+
+    #[inline(always)]
+    fn is_young(&self, object: Address) -> bool {
+        self.regions.role_at(object).is_young()
+    }
+
+    fn collects_old(&self) -> bool {
+        self.has_old
+    }
+
+    fn take(&mut self, target: Target, least: usize, most: usize) -> Option<Range<Address>> {
+        self.allocator(target).take(least, most)
+    }
+
+    fn give_back(&mut self, _: Target, unused: Range<Address>) {
+        if !self.regions.give_back(&unused) {
+            filler::fill_old(unused);
+        }
+    }
+
+    #[inline(always)]
+    fn promoted(&mut self, copy: Address, size: usize) {
+        self.state.heap.old_starts.record(copy, size);
+    }
+
+    #[inline(always)]
+    fn remember(&mut self, slot: Slot, object: Address) {
+        if !self.is_young(slot.address()) && self.is_young(object) {
+            card_table::dirty(slot.address());
+        }
+    }
+
+    #[inline(always)]
+    fn pass_over(&mut self, slot: Slot, object: Address) {
+        if self.has_candidates {
+            self.state.candidates.note(slot.address(), object, &mut self.moved);
+        }
+    }
+
+    fn remembered_parts(&self) -> usize {
+        self.cards.parts()
+    }
+
+    #[inline(always)]
+    fn scan_remembered(&self, part: usize, mut visit: impl FnMut(Run)) {
+        self.cards.ranges(part).for_each(|range| self.state.for_each_live_run(range, &mut visit));
+    }
+
+    fn finish(self) {
+        self.all_moved.lock().extend(self.moved);
+    }
+}
+
+impl State {
+    /// The bytes of new objects, as far as they are copied if they live.
+    fn allocated(&self) -> usize {
+        self.size_of(|role| role == Role::Eden)
+    }
+
+    pub(super) fn threads_for_evacuation(&self) -> usize {
+        let is_mixed = self.stage == Stage::Mixed;
+        let expected = if is_mixed { self.policy.goal() } else { self.policy.young_time(self.allocated()) };
+        workers::worth(flags().parallel_threads(), expected)
+    }
+
+    pub(super) fn evacuate(&mut self, pause: &Pause, kind: Kind, threads: usize) -> Work {
+        let (started, regions, allocated) = (Instant::now(), self.regions, self.allocated());
+        self.tenure_humongous_with_references();
+        let (mut collected, old_work) = if kind == Kind::Mixed {
+            let (work, live) = self.policy.old_allowance(allocated, self.size_of(|role| role == Role::Free));
+            self.candidates.take(work, live)
+        } else {
+            (Vec::new(), 0)
+        };
+        let (has_old, old_size) = (!collected.is_empty(), collected.iter().map(|&(_, live)| live).sum());
+        collected.extend(regions.having(Role::is_young).map(|region| (region, 0)));
+        collected.iter().for_each(|&(region, _)| self.is_collected[region.0] = true);
+
+        // The cards are all cleaned first, since promotion dirties some anew.
+        let staying = regions.having(Role::is_old).filter(|region| !self.is_collected[region.0]);
+        let dirty: Vec<_> = staying.flat_map(|region| card_table::take_dirty(regions.objects(region))).collect();
+        self.cycle.note_dirty(&dirty);
+        let cards = dirty.iter().map(|range| (range.end - range.start).div_ceil(CARD_SIZE)).sum();
+        let (survivor_regions, all_moved) = (self.policy.survivor_regions(), Mutex::default());
+        let set = CollectionSet {
+            state: self,
+            regions,
+            is_collected: &self.is_collected,
+            has_old,
+            has_candidates: !self.candidates.is_empty(),
+            survivors: &Allocator::new(regions, Role::Survivor, survivor_regions),
+            cards: &Cards::new(dirty),
+            moved: Vec::new(),
+            all_moved: &all_moved,
+        };
+        let discovery = pause::discovery(Extent::Young);
+        let mut scavenged = scavenger::scavenge(pause.world, set, threads, self.tenuring_threshold, discovery);
+        self.candidates.file(all_moved.into_inner());
+
+        let has_failed = self.keep_in_place(&mut scavenged.self_forwarded);
+        for (region, _) in collected {
+            if std::mem::take(&mut self.is_collected[region.0]) {
+                self.free(region);
+            }
+        }
+        if self.cycle.is_marking() {
+            self.add_young_roots(pause.world);
+        }
+        self.cycle_growth += scavenged.promoted;
+        self.stage = match self.stage {
+            Stage::Rebuilt => Stage::Mixed,
+            Stage::Mixed if self.candidates.is_empty() => Stage::Idle,
+            stage => stage,
+        };
+        if has_failed {
+            return Work::PromotionFailed;
+        }
+        let copied = scavenged.promoted + scavenged.bytes_by_age.iter().sum::<usize>();
+        let (survived, young_work) = (copied.saturating_sub(old_size), policy::work(copied, cards).saturating_sub(old_work));
+        let (time, running) = (started.elapsed(), pause.running);
+        self.policy.record(&Sample { time, running, allocated, survived, young_work, old_work });
+        let desired = survivor_regions * regions.size() * flags().target_survivor_ratio as usize / 100;
+        let tenuring = scavenged.tenuring(desired);
+        self.tenuring_threshold = tenuring.threshold;
+        Work::Minor(tenuring)
+    }
+
+    pub(super) fn free(&self, region: Region) {
+        if flags().stress_gc != 0 {
+            self.regions.poison(region);
+        }
+        self.regions.free(region);
+    }
+
+    /// Takes the regions of objects that were not copied out of the collection set. Returns whether evacuation failed.
+    fn keep_in_place(&mut self, objects: &mut [Address]) -> bool {
+        let (regions, mut has_failed) = (self.regions, false);
+        objects.sort_unstable();
+        for objects in objects.chunk_by(|&one, &other| regions.containing(one) == regions.containing(other)) {
+            let region = regions.containing(objects[0]);
+            regions.with_tail(region).for_each(|region| self.is_collected[region.0] = false);
+            if regions.role(region) != Role::YoungHumongous {
+                self.make_old(region, objects);
+                has_failed = true;
+                continue;
+            }
+            let age = (object_at(objects[0]).flags().fetch_add(1 << AGE_SHIFT, Relaxed) & AGE_MASK) >> AGE_SHIFT;
+            if age + 1 == HUMONGOUS_TENURING_AGE {
+                self.tenure_humongous(region);
+            }
+        }
+        has_failed
+    }
+
+    /// Makes an old region of one in which only these objects are left. Their cards are dirty, so that the next pause
+    /// learns what they refer to.
+    fn make_old(&mut self, region: Region, objects: &[Address]) {
+        let mut top = self.regions.bottom(region);
+        self.regions.clean_cards(region);
+        for &object in objects {
+            if top < object {
+                filler::fill_old(top..object);
+            }
+            let size = object_at(object).size();
+            self.heap.old_starts.record(object, size);
+            object_at(object).remember_all_fields();
+            top = object + size;
+        }
+        self.regions.reassign(region, Role::Old, top - self.regions.bottom(region));
+        self.cycle_growth += self.regions.size();
+    }
+
+    /// Their cards have been kept as those of old objects are.
+    pub(super) fn tenure_humongous_with_references(&mut self) {
+        let regions = self.regions;
+        let has_references = |&region: &Region| object_at(regions.bottom(region)).class().shape != Shape::PrimitiveArray;
+        let young = regions.having(|role| role == Role::YoungHumongous);
+        young.filter(has_references).for_each(|region| self.tenure_humongous(region));
+    }
+
+    fn tenure_humongous(&mut self, first: Region) {
+        let object = self.regions.bottom(first);
+        let size = object_at(object).size();
+        self.heap.old_starts.record(object, size);
+        self.regions.hold_humongous(object, size);
+        self.cycle_growth += size;
+    }
+}
