@@ -147,7 +147,7 @@ pub enum Work {
     Minor(Tenuring),
     /// A minor collection that did nothing, because the old generation was unlikely to hold what it would promote.
     Declined,
-    /// A minor collection that filled the old generation midway.
+    /// A minor collection that filled the old generation midway, or under G1 the last region.
     PromotionFailed,
     Full(Phases),
     /// A pause of a concurrent cycle.
@@ -190,6 +190,16 @@ pub struct Occupancy {
     pub old: Usage,
     pub metaspace: Usage,
     pub code_cache: Usage,
+    pub regions: RegionCounts,
+}
+
+/// How many of G1's regions have each role.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RegionCounts {
+    pub eden: usize,
+    pub survivor: usize,
+    pub old: usize,
+    pub humongous: usize,
 }
 
 impl Occupancy {
@@ -201,6 +211,9 @@ impl Occupancy {
         self.young() + self.old
     }
 }
+
+/// The name of the concurrent phase that holds all others of a cycle of G1.
+pub const MARK_CYCLE: &str = "Concurrent Mark Cycle";
 
 type Listener = Box<dyn Fn(&Event) + Send + Sync>;
 

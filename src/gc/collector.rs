@@ -8,7 +8,7 @@ use super::critical;
 use super::pause::{self, Pause};
 use crate::events::{Cause, Occupancy, Usage};
 use crate::flags::flags;
-use crate::heap::{Bounds, Tlab};
+use crate::heap::{Bounds, Regions, Tlab, generations};
 use crate::memory::{Address, MB, METASPACE, PAGE_SIZE};
 use crate::method_area::{code_cache, metaspace};
 use crate::thread::{Thread, World};
@@ -73,10 +73,12 @@ pub fn occupancy() -> Occupancy {
     let ([eden, survivor, old], (code, _)) = (collector().pools(), code_cache::usage());
     let metaspace = Usage { used: metaspace::used(), committed: metaspace::committed() };
     let code_cache = Usage { used: code, committed: code.next_multiple_of(PAGE_SIZE) };
-    Occupancy { eden, survivor, old, metaspace, code_cache }
+    let regions = generations().regions.as_ref().map(Regions::counts).unwrap_or_default();
+    Occupancy { eden, survivor, old, metaspace, code_cache, regions }
 }
 
-/// The first and the largest size of Eden, the survivors and the old generation.
+/// The first and the largest size of Eden, the survivors and the old generation. Zeros mean that a pool has no share of
+/// its own, but borrows the old generation's.
 pub fn pool_bounds() -> [Bounds; 3] {
     collector().pool_bounds()
 }

@@ -125,7 +125,11 @@ impl Verifier<'_> {
             let (place, held) = (slot.address(), slot.load());
             let is_remembered = self.heap.is_young(place) || card_table::is_dirty(place);
             require(is_remembered || !self.heap.is_young(held), || "a clean card holds a young object".into())
-                .and_then(|()| require(is_remembered || !self.layout.needs_card(place, held), || "a remembered set misses a card".into()))
+                .and_then(|()| {
+                    require(is_remembered || !self.layout.needs_card(place, held), || {
+                        "a remembered set misses a card".into()
+                    })
+                })
                 .and_then(|()| self.follow(slot.load()))
                 .map_err(|fault| {
                     let (offset, class) = (slot.address() - object.address(), object.class().java_name());

@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 
 use super::card_table;
 use super::huge_pages::{self, HUGE_PAGE_SIZE};
+use crate::events::RegionCounts;
 use crate::memory::{self, Address, MapError, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,6 +139,11 @@ impl Regions {
         Role::ALL.into_iter().filter(|&role| picks(role)).map(|role| self.counts[role as usize].load(Relaxed)).sum()
     }
 
+    pub fn counts(&self) -> RegionCounts {
+        let [eden, survivor, old] = [Role::Eden, Role::Survivor, Role::Old].map(|role| self.count(|it| it == role));
+        RegionCounts { eden, survivor, old, humongous: self.count(Role::is_humongous) }
+    }
+
     /// The regions in use whose role `picks` accepts, from the lowest.
     pub fn having(&self, picks: impl Fn(Role) -> bool) -> impl Iterator<Item = Region> {
         let is_picked = move |role| role != Role::Free && picks(role);
@@ -192,7 +198,8 @@ impl Regions {
             }
         }
         let bottom = self.bottom(Region(first));
-        if first > self.numbers.start && bottom.0.is_multiple_of(HUGE_PAGE_SIZE) && !self.is_stale[first].load(Relaxed) {
+        if first > self.numbers.start && bottom.0.is_multiple_of(HUGE_PAGE_SIZE) && !self.is_stale[first].load(Relaxed)
+        {
             // SAFETY: the region was never written, and no other thread knows of it yet.
             unsafe { huge_pages::sample(bottom) };
         }

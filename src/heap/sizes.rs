@@ -69,7 +69,8 @@ impl Sizes {
         let heap = heap_bounds(flags)?;
         let young = young_bounds(flags, heap)?;
         let region = (flags.collector() == Collector::G1).then(|| region_size(flags, heap.max)).transpose()?;
-        let (heap, young) = region.map_or((heap, young), |size| (in_regions(heap, size), Bounds { initial: 0, max: 0 }));
+        let (heap, young) =
+            region.map_or((heap, young), |size| (in_regions(heap, size), Bounds { initial: 0, max: 0 }));
         let max_old = heap.max - young.max;
         let initial_old = heap.initial.saturating_sub(young.initial).clamp(SPACE_GRAIN, max_old);
         Ok(Sizes {
@@ -208,7 +209,8 @@ mod tests {
     #[test]
     fn regions_follow_the_heap() {
         let sizes = |heap: usize, g1_heap_region_size| {
-            let flags = Flags { use_g1_gc: true, max_heap_size: Some(heap * MB), g1_heap_region_size, ..Flags::default() };
+            let flags =
+                Flags { use_g1_gc: true, max_heap_size: Some(heap * MB), g1_heap_region_size, ..Flags::default() };
             Sizes::new(&flags).map(|sizes| (sizes.region.unwrap() / KB, sizes.old.max / MB))
         };
         assert_eq!([2, 64, 3072].map(|heap| sizes(heap, None)), [Ok((128, 2)), Ok((1024, 64)), Ok((2048, 3072))]);

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::calendar::{self, Zone, since_epoch};
 use super::log_file::LogFile;
 use super::messages::age_lines;
-use super::{LogError, heap_summary};
+use super::{LogError, heap_summary, regions};
 use crate::events::{self, Cause, Collection, Event, Kind, Occupancy, Times, Usage, Work, uptime};
 use crate::flags::{Collector, flags};
 use crate::gc::names;
@@ -19,8 +19,14 @@ pub fn start(file: Option<&str>) -> Result<(), LogError> {
         Some(name) => Box::new(LogFile::create(name, "filecount=0")?),
         None => Box::new(io::stdout()),
     });
+    let has_regions = flags().print_gc_details && flags().collector() == Collector::G1;
     events::subscribe(move |event| {
         let text = match event {
+            Event::Paused(collections) if has_regions => collections.iter().map(regions::details).collect(),
+            Event::ConcurrentPhaseStarted { name, .. } if has_regions => regions::concurrent_details(name, None),
+            Event::ConcurrentPhaseEnded { name, times, .. } if has_regions => {
+                regions::concurrent_details(name, Some(times))
+            }
             Event::Paused(collections) if flags().print_gc_details => pause(collections),
             Event::Paused(collections) => collections.iter().map(ages).collect(),
             Event::ConcurrentPhaseStarted { name, .. } if flags().print_gc_details => {
@@ -36,7 +42,7 @@ pub fn start(file: Option<&str>) -> Result<(), LogError> {
     Ok(())
 }
 
-fn ages(collection: &Collection) -> String {
+pub(super) fn ages(collection: &Collection) -> String {
     match &collection.work {
         Work::Minor(tenuring) if flags().print_tenuring_distribution => format!(
             "\nDesired survivor size {} bytes, new threshold {} (max {})\n{}",
@@ -57,18 +63,18 @@ fn level(usage: Usage) -> String {
     format!("{}K({}K)", usage.used / KB, usage.committed / KB)
 }
 
-fn seconds(time: Duration) -> String {
+pub(super) fn seconds(time: Duration) -> String {
     format!("{:.7} secs", time.as_secs_f64())
 }
 
 /// What `-XX:+PrintGCDateStamps` and `-XX:+PrintGCTimeStamps` put before something that began at this uptime.
-fn stamp(started: Duration) -> String {
+pub(super) fn stamp(started: Duration) -> String {
     let date = || calendar::timestamp(since_epoch().saturating_sub(uptime() - started), Zone::Local) + ": ";
     let time = || format!("{:.3}: ", started.as_secs_f64());
     [flags().print_gc_date_stamps.then(date), flags().print_gc_time_stamps.then(time)].into_iter().flatten().collect()
 }
 
-fn times(user: Duration, system: Duration, real: Duration) -> String {
+pub(super) fn times(user: Duration, system: Duration, real: Duration) -> String {
     let [user, system, real] = [user, system, real].map(|time| time.as_secs_f64());
     format!("[Times: user={user:.2} sys={system:.2}, real={real:.2} secs] \n")
 }
@@ -93,12 +99,16 @@ fn line(collections: &[Collection], is_parallel: bool) -> String {
         _ => format!("({cause}) {} {totals}", collections.iter().map(generation).collect::<String>()),
     };
     if last.is_full() {
-        let reserved = Usage { committed: METASPACE.len(), ..last.after.metaspace };
-        text += &format!(", [Metaspace: {}]", change(first.before.metaspace, reserved));
+        text += &metaspace_change(first, last);
     }
     let sum = |time: fn(&Collection) -> Duration| collections.iter().map(time).sum::<Duration>();
     let (user, system, real) = (sum(|it| it.user_time), sum(|it| it.system_time), sum(|it| it.real_time));
     format!("{}[{kind} {text}, {}] {}", stamp(first.started), seconds(real), times(user, system, real))
+}
+
+pub(super) fn metaspace_change(first: &Collection, last: &Collection) -> String {
+    let reserved = Usage { committed: METASPACE.len(), ..last.after.metaspace };
+    format!(", [Metaspace: {}]", change(first.before.metaspace, reserved))
 }
 
 fn generation(collection: &Collection) -> String {

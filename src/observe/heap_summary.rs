@@ -1,6 +1,7 @@
 //! The state of each space, as both log formats print it at exit.
 
-use crate::events::Usage;
+use super::regions;
+use crate::events::{Occupancy, Usage};
 use crate::flags::{Collector, flags};
 use crate::gc;
 use crate::heap::card_table::CARD_SIZE;
@@ -8,7 +9,16 @@ use crate::heap::{Space, generations};
 use crate::memory::{Address, KB, METASPACE};
 
 pub fn lines() -> Vec<String> {
-    let (heap, now) = (generations(), gc::occupancy());
+    let now = gc::occupancy();
+    let spaces = generations().sizes.region.map_or_else(|| spaces(&now), |size| regions::summary(&now, size).into());
+    let [used, committed, reserved] = [now.metaspace.used, now.metaspace.committed, METASPACE.len()].map(|it| it / KB);
+    let metaspace =
+        format!(" Metaspace       used {used}K, capacity {used}K, committed {committed}K, reserved {reserved}K");
+    [vec!["Heap".into()], spaces, vec![metaspace]].concat()
+}
+
+fn spaces(now: &Occupancy) -> Vec<String> {
+    let heap = generations();
     let generation = |name: &str, usage: Usage, start: Address, limit: Address| {
         let bounds = addresses(&[start, start + usage.committed, limit]);
         format!(" {name:<20} total {}K, used {}K {bounds}", usage.committed / KB, usage.used / KB)
@@ -18,7 +28,6 @@ pub fn lines() -> Vec<String> {
         format!("  {name} space {}K, {:3}% used {bounds}", size / KB, space.used() * 100 / size)
     };
     let (from, to, old) = (heap.survivor_from(), heap.survivor_to(), &heap.old);
-    let [used, committed, reserved] = [now.metaspace.used, now.metaspace.committed, METASPACE.len()].map(|it| it / KB);
     let [young, tenured] = gc::names().summaries;
     let old_space = match flags().collector() {
         Collector::Cms => None,
@@ -26,7 +35,6 @@ pub fn lines() -> Vec<String> {
         _ => Some(space(" the", old, now.old.committed, &[Address(old.top().0.next_multiple_of(CARD_SIZE))])),
     };
     let mut lines = vec![
-        "Heap".into(),
         generation(young, now.young(), heap.eden.start(), heap.extent().end),
         space("eden", &heap.eden, now.eden.committed, &[]),
         space("from", from, from.capacity(), &[]),
@@ -34,7 +42,6 @@ pub fn lines() -> Vec<String> {
         generation(tenured, now.old, old.start(), old.start() + old.max_capacity()),
     ];
     lines.extend(old_space);
-    lines.push(format!(" Metaspace       used {used}K, capacity {used}K, committed {committed}K, reserved {reserved}K"));
     lines
 }
 

@@ -3,16 +3,16 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::heap_summary;
 use super::selection::Level::{self, Debug, Info, Trace};
 use super::unified::log;
-use crate::events::{Cause, Collection, Event, Kind, Occupancy, Tenuring, Usage, Work};
+use super::{heap_summary, regions};
+use crate::events::{Cause, Collection, Event, Kind, MARK_CYCLE, Occupancy, Tenuring, Usage, Work};
 use crate::flags::flags;
 use crate::gc::names;
 use crate::heap::{generations, physical_memory};
 use crate::memory::{Address, KB, MB};
 
-pub const TAG_SETS: [&str; 12] = [
+pub const TAG_SETS: [&str; 14] = [
     "class,load",
     "class,unload",
     "gc",
@@ -21,10 +21,12 @@ pub const TAG_SETS: [&str; 12] = [
     "gc,heap",
     "gc,heap,exit",
     "gc,init",
+    "gc,marking",
     "gc,metaspace",
     "gc,phases",
     "gc,promotion",
     "gc,start",
+    "gc,task",
 ];
 
 pub fn describe_start() {
@@ -32,6 +34,10 @@ pub fn describe_start() {
     log("gc", Info, format_args!("Using {}", names().collector));
     log("gc,init", Info, format_args!("Memory: {}M", physical_memory() / MB));
     log("gc,init", Info, "Compressed Oops: Enabled (Zero based)");
+    if let Some(size) = sizes.region {
+        let size = if size < MB { format!("{}K", size / KB) } else { format!("{}M", size / MB) };
+        log("gc,init", Info, format_args!("Heap Region Size: {size}"));
+    }
     let (initial, max) = (sizes.young.initial + sizes.old.initial, sizes.young.max + sizes.old.max);
     for (name, size) in [("Min", initial), ("Initial", initial), ("Max", max)] {
         log("gc,init", Info, format_args!("Heap {name} Capacity: {}M", size / MB));
@@ -54,17 +60,26 @@ pub fn describe(event: &Event) {
             log("gc,start", Info, format_args!("GC({id}) {}", title(kind, cause)));
         }
         Event::Collected(collection) => describe_collection(collection),
-        Event::ConcurrentPhaseStarted { id, name } => log("gc", Info, format_args!("GC({id}) {name}")),
+        Event::ConcurrentPhaseStarted { id, name } => log(phase_tags(name), Info, format_args!("GC({id}) {name}")),
         Event::ConcurrentPhaseEnded { id, name, times } => {
-            log("gc", Info, format_args!("GC({id}) {name} {}", milliseconds(times.real_time)));
+            log(phase_tags(name), Info, format_args!("GC({id}) {name} {}", milliseconds(times.real_time)));
         }
         Event::Exiting => heap_summary::lines().iter().for_each(|line| log("gc,heap,exit", Info, line)),
         _ => {}
     }
 }
 
+fn has_regions() -> bool {
+    generations().regions.is_some()
+}
+
+fn phase_tags(phase: &str) -> &'static str {
+    if has_regions() && phase != MARK_CYCLE { "gc,marking" } else { "gc" }
+}
+
 fn title(kind: Kind, cause: Cause) -> String {
     let name = match kind {
+        Kind::Young if has_regions() => "Young (Normal)",
         Kind::Young => "Young",
         Kind::ConcurrentStart => "Young (Concurrent Start)",
         Kind::PrepareMixed => "Young (Prepare Mixed)",
@@ -93,6 +108,14 @@ pub fn age_lines(tenuring: &Tenuring) -> impl Iterator<Item = String> {
 fn describe_collection(collection: &Collection) {
     let Collection { id, before, after, .. } = collection;
     let say = |tags: &str, level: Level, text: String| log(tags, level, format_args!("GC({id}) {text}"));
+    if has_regions() && !collection.kind.is_part_of_cycle() {
+        let job = if collection.is_full() { "full compaction" } else { "evacuation" };
+        say(
+            "gc,task",
+            Info,
+            format!("Using {} workers of {} for {job}", collection.threads, flags().parallel_threads()),
+        );
+    }
     match &collection.work {
         Work::Minor(tenuring) => {
             let threshold =
@@ -106,6 +129,7 @@ fn describe_collection(collection: &Collection) {
             age_lines(tenuring).for_each(|line| say("gc,age", Trace, line));
         }
         Work::Declined => {}
+        Work::PromotionFailed if has_regions() => say("gc", Info, "To-space exhausted".into()),
         Work::PromotionFailed => say("gc,promotion", Info, "Promotion failed".into()),
         Work::Full(phases) | Work::Marking(phases) => {
             for (number, (name, time)) in (1..).zip(phases) {
@@ -117,10 +141,14 @@ fn describe_collection(collection: &Collection) {
         let [before, after] = [before, after].map(area).map(|it| format!("{}K({}K)", it.used / KB, it.committed / KB));
         format!("{name}: {before}->{after}")
     };
-    let [young, old] = names().generations;
-    let young = [change(young, Occupancy::young), change("Eden", |it| it.eden), change("From", |it| it.survivor)];
-    say("gc,heap", Info, young.join(" "));
-    say("gc,heap", Info, change(old, |it| it.old));
+    if let Some(size) = generations().sizes.region {
+        regions::changes(collection, size).into_iter().for_each(|line| say("gc,heap", Info, line));
+    } else {
+        let [young, old] = names().generations;
+        let young = [change(young, Occupancy::young), change("Eden", |it| it.eden), change("From", |it| it.survivor)];
+        say("gc,heap", Info, young.join(" "));
+        say("gc,heap", Info, change(old, |it| it.old));
+    }
     say("gc,metaspace", Info, change("Metaspace", |it| it.metaspace));
 
     let (title, time) = (title(collection.kind, collection.cause), milliseconds(collection.real_time));

@@ -6,6 +6,7 @@ mod details;
 mod heap_summary;
 mod log_file;
 mod messages;
+mod regions;
 pub mod sampler;
 mod selection;
 pub mod unified;

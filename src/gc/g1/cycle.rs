@@ -14,13 +14,13 @@
 use std::ops::Range;
 
 use super::{G1, State};
-use crate::events::{Cause, Kind, Work};
+use crate::events::{Cause, Kind, MARK_CYCLE, Work};
 use crate::flags::flags;
 use crate::gc::bitmap::Bitmap;
+use crate::gc::filler;
 use crate::gc::marker::{Scope, Within};
 use crate::gc::pause::{self, Pause, PhaseClock, concurrent_phase};
 use crate::gc::scan::{Run, for_each_marked, for_each_old_run, for_each_run};
-use crate::gc::filler;
 use crate::heap::{Region, Regions, Role, card_table};
 use crate::memory::{Address, KB};
 use crate::thread::{Thread, World};
@@ -62,7 +62,7 @@ impl State {
     pub(super) fn start_cycle(&mut self, world: &World, g1: &'static G1) {
         let id = pause::next_id();
         self.cycle.start(world, self.old_regions(), self.objects_of(|role| role == Role::Survivor), move |thread| {
-            concurrent_phase(id, "Concurrent Mark Cycle", || Runner { g1, thread, id }.run());
+            concurrent_phase(id, MARK_CYCLE, || Runner { g1, thread, id }.run());
         });
         if self.cycle.is_marking() {
             (self.stage, self.has_marked, self.cycle_growth) = (Stage::Concurrent(id), true, 0);
@@ -186,7 +186,12 @@ impl Runner<'_> {
     }
 
     /// Returns the regions that are old afterwards.
-    fn pause(&mut self, kind: Kind, threads: usize, work: impl FnOnce(&mut State, &World) -> Work) -> Option<Vec<Region>> {
+    fn pause(
+        &mut self,
+        kind: Kind,
+        threads: usize,
+        work: impl FnOnce(&mut State, &World) -> Work,
+    ) -> Option<Vec<Region>> {
         let (G1 { state, regions, .. }, id) = (self.g1, self.id);
         self.thread.stop_the_world(|world| {
             (state.lock().stage == Stage::Concurrent(id)).then_some(())?;

@@ -11,11 +11,11 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
+use super::State;
 use super::allocator::Allocator;
 use super::candidates::Card;
 use super::cycle::Stage;
 use super::policy::{self, Sample};
-use super::State;
 use crate::events::{Kind, Work};
 use crate::flags::flags;
 use crate::gc::cards::Cards;
@@ -177,7 +177,8 @@ impl State {
             return Work::PromotionFailed;
         }
         let copied = scavenged.promoted + scavenged.bytes_by_age.iter().sum::<usize>();
-        let (survived, young_work) = (copied.saturating_sub(old_size), policy::work(copied, cards).saturating_sub(old_work));
+        let (survived, young_work) =
+            (copied.saturating_sub(old_size), policy::work(copied, cards).saturating_sub(old_work));
         let (time, running) = (started.elapsed(), pause.running);
         self.policy.record(&Sample { time, running, allocated, survived, young_work, old_work });
         let desired = survivor_regions * regions.size() * flags().target_survivor_ratio as usize / 100;
@@ -234,7 +235,8 @@ impl State {
     /// Their cards have been kept as those of old objects are.
     pub(super) fn tenure_humongous_with_references(&mut self) {
         let regions = self.regions;
-        let has_references = |&region: &Region| object_at(regions.bottom(region)).class().shape != Shape::PrimitiveArray;
+        let has_references =
+            |&region: &Region| object_at(regions.bottom(region)).class().shape != Shape::PrimitiveArray;
         let young = regions.having(|role| role == Role::YoungHumongous);
         young.filter(has_references).for_each(|region| self.tenure_humongous(region));
     }

@@ -46,9 +46,8 @@ impl Plan {
         let mut plan = Plan::default();
         let is_live_humongous = |bottom: Address| regions.role_at(bottom).is_humongous() && live.get(bottom);
         let mut targets = (start.0..).step_by(regions.size()).map(Address);
-        let mut next_target = || {
-            targets.find(|&bottom| moves_humongous || !is_live_humongous(bottom)).expect("no object has to move up")
-        };
+        let mut next_target =
+            || targets.find(|&bottom| moves_humongous || !is_live_humongous(bottom)).expect("no object has to move up");
         for region in regions.having(|role| !matches!(role, Role::Tail | Role::YoungTail)) {
             let mut rest = regions.objects(region);
             if is_live_humongous(rest.start) {

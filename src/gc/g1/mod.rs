@@ -175,7 +175,6 @@ impl Collector for G1 {
         std::array::from_fn(|pool| Usage { used: used[pool], committed: committed[pool] })
     }
 
-    /// The young pools have no share of their own: they borrow the old one's regions.
     fn pool_bounds(&self) -> [Bounds; 3] {
         [self.heap.sizes.young, self.heap.sizes.young, self.heap.sizes.old]
     }
@@ -256,7 +255,8 @@ impl Layout for State {
     }
 
     fn is_filled(&self, address: Address) -> bool {
-        self.heap.extent().contains(&address) && self.regions.objects(self.regions.containing(address)).contains(&address)
+        self.heap.extent().contains(&address)
+            && self.regions.objects(self.regions.containing(address)).contains(&address)
     }
 
     fn needs_card(&self, slot: Address, object: Address) -> bool {

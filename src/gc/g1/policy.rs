@@ -124,7 +124,8 @@ impl<'a> Policy<'a> {
         self.paused.sample(young_seconds);
         self.running.sample(sample.running.as_secs_f64() / allocated);
 
-        let allowed = self.running.mean() * allocated / f64::from(self.flags.gc_time_ratio.unwrap_or(DEFAULT_TIME_RATIO));
+        let allowed =
+            self.running.mean() * allocated / f64::from(self.flags.gc_time_ratio.unwrap_or(DEFAULT_TIME_RATIO));
         if self.paused.mean().min(young_seconds) > allowed {
             self.wanted_eden = self.wanted_eden.max(2 * self.eden);
         } else if self.paused.mean() < NEGLIGIBLE * allowed {
@@ -171,7 +172,7 @@ impl<'a> Policy<'a> {
         // Old regions get their share even if the young ones overrun, or the old generation would never shrink.
         let seconds = (self.planned_seconds() - young_seconds).max(self.planned_seconds() / 2.0).max(young_seconds);
         let work = seconds / predict(&self.old_cost).unwrap_or(FIRST_OLD_COST);
-        let for_young = (self.survival() * allocated as f64) as usize + 2 * self.region_size;
+        let for_young = (self.survival() * allocated as f64) as usize + self.region_size / 2;
         (work as usize, free.saturating_sub(for_young))
     }
 

@@ -42,6 +42,7 @@ fn chosen(name: &str) -> usize {
         "MaxHeapSize" => sizes.young.max + sizes.old.max,
         "NewSize" => sizes.young.initial,
         "MaxNewSize" => sizes.young.max,
+        "G1HeapRegionSize" => sizes.region.unwrap_or(0),
         _ => 0,
     }
 }

@@ -4,7 +4,7 @@
 use parking_lot::Mutex;
 
 use crate::events::{Occupancy, Usage};
-use crate::flags::flags;
+use crate::flags::{Collector, flags};
 use crate::heap::{GLOBAL_HANDLES, Handle, ReferenceCell};
 use crate::method_area::code_cache;
 use crate::runtime::call::Value;
@@ -133,6 +133,7 @@ impl Manager {
         match self {
             Manager::CodeCache => pool == Pool::CodeCache,
             Manager::Metaspace => pool == Pool::Metaspace,
+            Manager::Minor if flags().collector() == Collector::G1 => pool.is_heap(),
             Manager::Minor => pool.is_young(),
             Manager::Full => pool.is_heap(),
         }
@@ -179,8 +180,8 @@ impl Pool {
 pub fn usage_of(thread: &mut Thread, pools: &[Pool], occupancy: Occupancy) -> Result<Handle> {
     let Usage { used, committed } = pools.iter().fold(Usage::default(), |sum, pool| sum + pool.part(occupancy));
     let initial: usize = pools.iter().map(|pool| pool.bounds().0).sum();
-    let max =
-        pools.iter().map(|pool| pool.bounds().1).sum::<Option<usize>>().map_or(-1, |max| max.max(committed) as i64);
+    let max = pools.iter().map(|pool| pool.bounds().1).sum::<Option<usize>>().filter(|&max| max > 0);
+    let max = max.map_or(-1, |max| max.max(committed) as i64);
     let [initial, used, committed] = [initial, used.min(committed), committed].map(|size| size as i64);
     construct!(thread, "java/lang/management/MemoryUsage", "(JJJJ)V", initial, used, committed, max)
 }
