@@ -148,6 +148,9 @@ pub(super) fn native_shortcut(class: &[u8], name: &[u8]) -> Option<Shortcut> {
         (b"java/lang/Class", b"isArray") => Leaf::IsArray,
         (b"java/lang/Class", b"isInterface") => Leaf::IsInterface,
         (b"java/lang/Class", b"isPrimitive") => Leaf::IsPrimitive,
+        (b"java/lang/Class", b"getModifiers") => Leaf::Modifiers,
+        (b"jdk/internal/reflect/Reflection", b"getClassAccessFlags") => Leaf::AccessFlags,
+        (b"jdk/internal/misc/Unsafe", b"copyMemory0") => Leaf::CopyMemory,
         (b"java/lang/Class", b"getSuperclass") => Leaf::Superclass,
         (b"java/lang/ref/Reference" | b"java/lang/ref/PhantomReference", b"refersTo0") => Leaf::RefersTo,
         (b"java/lang/reflect/Array", b"getLength") => Leaf::ArrayLength,
@@ -158,7 +161,7 @@ pub(super) fn native_shortcut(class: &[u8], name: &[u8]) -> Option<Shortcut> {
         (b"jdk/internal/misc/Unsafe", b"allocateInstance") => Leaf::AllocateInstance,
         _ => return None,
     };
-    Some(Shortcut { leaf, skips_receiver: leaf == Leaf::AllocateInstance, least: None })
+    Some(Shortcut { leaf, skips_receiver: class == b"jdk/internal/misc/Unsafe", least: None })
 }
 
 pub(super) fn bytecode_shortcut(class: &[u8], name: &[u8], descriptor: &[u8]) -> Option<Shortcut> {

@@ -32,6 +32,9 @@ macro_rules! with_leaves {
             Pow: Double, Pure, math::pow;
 
             ArrayCopy: Int, Writes, arrays::copy;
+            MoveBytes: Int, Writes, arrays::move_bytes;
+            MoveReferences: Int, Writes, arrays::move_references;
+            CopyMemory: Int, Writes, arrays::copy_memory;
             Fill: Int, Writes, arrays::fill;
             FillRange: Int, Writes, arrays::fill_range;
             Mismatch: Int, Reads, arrays::mismatch;
@@ -83,6 +86,8 @@ macro_rules! with_leaves {
             IsArray: Int, Pure, objects::is_array;
             IsInterface: Int, Pure, objects::is_interface;
             IsPrimitive: Int, Pure, objects::is_primitive;
+            Modifiers: Int, Pure, objects::modifiers;
+            AccessFlags: Int, Pure, objects::access_flags;
             Superclass: Reference, Pure, objects::superclass;
             ArrayLength: Int, Pure, objects::array_length;
             IdentityHash: Int, Pure, objects::identity_hash;
@@ -90,6 +95,7 @@ macro_rules! with_leaves {
             RefersTo: Int, Writes, objects::refers_to;
             AllocateInstance: Reference, Writes, objects::allocate_instance;
             NewArray: Reference, Writes, objects::new_array;
+            NewMatrix: Reference, Writes, objects::new_matrix;
             Clone: Reference, Writes, objects::clone;
         }
     };

@@ -24,7 +24,7 @@ pub fn dirty(field: Address) {
 
 /// The write barrier for `size` bytes of references.
 #[inline]
-pub(super) fn dirty_range(start: Address, size: usize) {
+pub fn dirty_range(start: Address, size: usize) {
     if size > 0 {
         let (first, last) = (card_of(start), card_of(start + (size - 1)));
         // SAFETY: as in `dirty`. Most ranges have no card between their ends, and so need no call.

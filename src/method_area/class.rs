@@ -9,7 +9,7 @@
 
 use std::alloc::Layout;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32};
 
 use super::{
     Arena, Dispatch, Field, InterfaceTable, Link, List, Loader, Method, Package, Root, member_key, short_address,
@@ -125,6 +125,8 @@ pub struct Class {
     pub method_keys: List<u32>,
     /// The offsets of the unused 1, 2 and 4 bytes of an instance, or zero, for subclasses to fill.
     pub gaps: [u32; 3],
+    /// One more than what `Class.getModifiers` says, once that has been asked.
+    pub(crate) modifiers: AtomicU16,
     /// Once initialisation has failed, the cause to give each later `NoClassDefFoundError`.
     pub initialization_error: Link<Root>,
     pub(super) next_in_arena: Link<Class>,
@@ -172,6 +174,7 @@ impl Class {
             nest_host: Link::null(),
             method_keys: List::EMPTY,
             gaps: [0; 3],
+            modifiers: AtomicU16::new(0),
             initialization_error: Link::null(),
             next_in_arena: Link::null(),
         };
@@ -236,6 +239,12 @@ impl Class {
     #[inline]
     pub fn is_array(&self) -> bool {
         matches!(self.shape, Shape::ObjectArray | Shape::PrimitiveArray)
+    }
+
+    /// What `Class.getModifiers` says, if it has been asked.
+    #[inline]
+    pub fn known_modifiers(&self) -> Option<u16> {
+        self.modifiers.load(Acquire).checked_sub(1)
     }
 
     pub fn is_record(&self) -> bool {

@@ -45,7 +45,8 @@ pub struct CompiledMethod {
     pub is_obsolete: AtomicBool,
     /// Set once on-stack replacement has entered it.
     pub was_entered_in_loop: AtomicBool,
-    /// How often the runtime has run instructions that were linked only after compilation.
+    /// How often the runtime has done what new code would not need it for: at level 1 an instruction that was linked only
+    /// after compilation, and at level 2 an exception that was not expected.
     pub late_executions: AtomicU32,
 }
 

@@ -30,4 +30,4 @@ pub use member::{CallSite, Dispatch, Field, Method, MethodFlags, member_key};
 pub use method_code::{BranchProfile, Execution, HandlePath, Linked, MethodCode, ReceiverProfile, profile_words};
 pub use name_table::{NameTable, Named};
 pub use root::Root;
-pub use snapshot::{Location, Reason, Snapshot, UnallocatedObject};
+pub use snapshot::{Location, Making, Part, Reason, Role, Snapshot, UnallocatedObject};

@@ -4,6 +4,7 @@ use bromo_arch::{Reg, RegSet};
 
 use super::{Class, Field};
 use crate::bytecode::Slot;
+use crate::classfile::BasicType;
 
 #[derive(Clone, Copy)]
 pub enum Location {
@@ -17,11 +18,55 @@ pub enum Location {
     Unallocated(u16),
 }
 
+/// A piece of an object's state.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Field(&'static Field),
+    Element(u8),
+    /// The number of times that it is locked.
+    Locks,
+}
+
+impl Part {
+    /// Its type, in an object of this class.
+    pub fn basic_type(self, class: &Class) -> BasicType {
+        match self {
+            Part::Field(field) => field.basic_type,
+            Part::Element(_) => class.element_type,
+            Part::Locks => BasicType::Int,
+        }
+    }
+}
+
+/// How an object comes to be.
+#[derive(Clone, Copy)]
+pub enum Making {
+    Instance,
+    /// With its length.
+    Array(u8),
+    /// By `valueOf`, which shares the boxes of small numbers. Its only part is the number.
+    Box,
+}
+
 /// An object that the code has done without.
 pub struct UnallocatedObject {
     pub class: &'static Class,
-    /// `None` stands for the number of times that it is locked. The other fields are zero.
-    pub fields: Box<[(Option<&'static Field>, Location)]>,
+    pub making: Making,
+    /// The others are zero.
+    pub parts: Box<[(Part, Location)]>,
+}
+
+/// What a site has to do with exceptions.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    None,
+    /// It only throws its input, whatever the instruction.
+    Throws,
+    /// Its instruction is sure to fail, and its result is the exception.
+    Raises,
+    /// It is a call that goes on with the exception pending, if the frame has a handler for that.
+    Catches,
 }
 
 #[derive(Default)]
@@ -32,8 +77,7 @@ pub struct Snapshot {
     pub inputs: Box<[Location]>,
     /// The class, where all that the runtime does is to make an instance of it.
     pub allocates: Option<&'static Class>,
-    /// Whether it only throws its input, whatever the instruction.
-    pub throws: bool,
+    pub role: Role,
     /// The live slots of each activation, innermost first. It is empty where the frame can't be deoptimised.
     pub values: Box<[Location]>,
     /// Whether the innermost activation's slots include its instruction's inputs.
@@ -64,10 +108,14 @@ reasons! {
     TwoReceivers "third receiver class"
     Hoisted "hoisted check"
     Range "range predicate"
+    /// A library method that the optimiser does itself has met a case that it left out.
+    Intrinsic "intrinsic"
     /// A class has overridden a method. No frame leaves for this, but the code is not entered again.
     Overridden "new override"
     /// The instruction is about to throw.
     Throws "failed check"
+    /// As `Throws`, for the checks that never become branches.
+    Misuse "misused array or lock"
     /// An exception has a handler in the frame.
     Catches "exception handler"
     Stress "DeoptimizeALot"
@@ -76,6 +124,6 @@ reasons! {
 impl Reason {
     /// Whether it shows a guess to be wrong, so that the code must go.
     pub fn is_wrong_guess(self) -> bool {
-        !matches!(self, Reason::Throws | Reason::Catches | Reason::Stress)
+        !matches!(self, Reason::Throws | Reason::Misuse | Reason::Catches | Reason::Stress)
     }
 }

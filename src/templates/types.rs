@@ -67,6 +67,17 @@ impl Templates<'_> {
         self.asm.land(done);
     }
 
+    /// Of two classes.
+    pub fn is_subtype(&mut self, result: Reg, class: Reg, other: Reg) {
+        self.asm.cmp(Size::Dword, class, other);
+        let is_same = self.asm.skip_if(Cc::Equal);
+        self.asm.mov(Size::Dword, RAX, class);
+        self.asm.mov(Size::Dword, RDX, other);
+        self.asm.call(stubs::get().subtype);
+        self.asm.land(is_same);
+        self.asm.set_if(Cc::Equal, result);
+    }
+
     /// The stub that sets `Equal` if the class in RAX is a subtype of the one in RDX. It overwrites only RAX. Returns the
     /// offset of a second entry, for a supertype that is known to be secondary.
     pub(super) fn subtype_stub(&mut self) -> u32 {

@@ -22,7 +22,7 @@ natives! {
         "isArray" => |_: &mut Thread, class: &'static Class| Ok(class.is_array()),
         "isPrimitive" => |_: &mut Thread, class: &'static Class| Ok(class.flags.contains(ClassFlags::PRIMITIVE)),
         "isHidden" => |_: &mut Thread, class: &'static Class| Ok(class.flags.contains(ClassFlags::HIDDEN)),
-        "getModifiers" => |_: &mut Thread, class: &'static Class| Ok(i32::from(loading::modifiers(class))),
+        "getModifiers" => modifiers,
         "getClassAccessFlagsRaw0" => access_flags,
         "getClassFileVersion0" => file_version,
         "getSuperclass" => superclass,
@@ -60,8 +60,13 @@ fn is_instance(thread: &mut Thread, class: &'static Class, object: Option<Handle
 }
 
 fn is_assignable_from(_: &mut Thread, class: &'static Class, other: &'static Class) -> Result<bool> {
-    let has_primitive = (class.flags | other.flags).contains(ClassFlags::PRIMITIVE);
-    Ok(if has_primitive { class == other } else { other.is_subtype_of(class) })
+    Ok(other.is_subtype_of(class))
+}
+
+fn modifiers(_: &mut Thread, class: &'static Class) -> Result<i32> {
+    let modifiers = loading::modifiers(class);
+    class.modifiers.store(modifiers.wrapping_add(1), std::sync::atomic::Ordering::Relaxed);
+    Ok(modifiers.into())
 }
 
 fn access_flags(_: &mut Thread, class: &'static Class) -> Result<i32> {

@@ -1,6 +1,6 @@
 //! Simplifying one node from its inputs: constant folding and algebra. Building and value numbering both use it.
 
-use super::graph::{Check, Graph, Id, Node, Operation, Property, Type};
+use super::graph::{Check, Graph, Id, Node, Operation, Place, Property, Type};
 use crate::bytecode::{Op, PairOp, Source, Test, UnaryOp};
 use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{BasicType, Kind};
@@ -26,7 +26,7 @@ impl Type {
 impl Graph {
     pub fn is_never_null(&self, id: Id) -> bool {
         match self[id].op {
-            Operation::Object(_) | Operation::Inspect(Property::Mirror) => true,
+            Operation::Object(_) | Operation::Inspect(Property::Mirror) | Operation::Raise | Operation::Boxed => true,
             Operation::Effect(op) => {
                 matches!(op, Op::New | Op::NewArray(_) | Op::NewMultiArray | Op::Constant(Source::OwnClass))
             }
@@ -69,6 +69,13 @@ impl Graph {
             (Operation::Select(test), _, &[left, right, yes, no]) => {
                 self.decide(test, left, right).map(|holds| if holds { yes } else { no })
             }
+            (Operation::Inspect(Property::IsSubtype), _, &[class, other]) => {
+                (class == other).then(|| self.number(Kind::Int, 1))
+            }
+            (Operation::Load(Place::Field(field)), _, &[object]) if self[object].op == Operation::Boxed => {
+                let is_its_value = self[object].ty.is_some_and(|ty| ty.class == field.class());
+                is_its_value.then(|| self.resolve(self[object].inputs[1]))
+            }
             (Operation::Inspect(property), _, &[object]) => self.fold_property(property, object, self[object].ty),
             _ => None,
         }
@@ -91,7 +98,7 @@ impl Graph {
                 let answer = ty?.is_instance_of(class).filter(|&answer| !answer || self.is_never_null(object))?;
                 Some(self.number(Kind::Int, answer.into()))
             }
-            Property::Length | Property::Mirror => None,
+            _ => None,
         }
     }
 
@@ -171,7 +178,7 @@ impl Graph {
             Operation::Pure(Op::Convert(_, ty)) => of_type(ty),
             Operation::Load(place) => of_type(place.basic_type()),
             Operation::Inspect(Property::Length) => Some(i32::MAX.into()),
-            Operation::Inspect(Property::IsInstance(_)) => Some(1),
+            Operation::Inspect(Property::IsInstance(_) | Property::IsSubtype) => Some(1),
             Operation::Phi if !self.blocks[node.block].may_gain_predecessors => node
                 .inputs
                 .iter()
@@ -243,8 +250,8 @@ impl Graph {
             (Check::Cast(class), &[object]) => is_instance(object, class),
             (Check::Storable, &[array, value]) => {
                 let component = self[array].ty.filter(|ty| ty.is_exact).and_then(|ty| ty.class.component.get());
-                let came_from_it = matches!(self[value].op, Operation::Load(super::graph::Place::Element(_)))
-                    && self[value].inputs[0] == array;
+                let came_from_it =
+                    matches!(self[value].op, Operation::Load(Place::Element(_))) && self[value].inputs[0] == array;
                 self.number_of(value).is_some()
                     || came_from_it
                     || component.is_some_and(|component| is_instance(value, component))

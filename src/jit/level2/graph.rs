@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::bytecode::{Effect, Op, Test};
 use crate::classfile::{AccessFlags, BasicType, Kind};
-use crate::method_area::{Class, Field, Linked, Method, Reason, Scope};
+use crate::method_area::{Class, Field, Linked, Making, Method, Part, Reason, Scope};
 use crate::templates::VectorLoop;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,12 +49,16 @@ pub enum Operation {
     /// Anything else that register code does, by its template.
     Effect(Op),
     DirectCall(&'static Method),
+    /// The exception of an instruction that is sure to fail. It takes that instruction's first inputs.
+    Raise,
+    /// What `valueOf` returned, then the number. It is the first, until scalar replacement has had its chance.
+    Boxed,
     Poll,
     /// `Reference.reachabilityFence`: a use of its input that needs no code.
     KeepAlive,
     /// The number of one of [`Graph::vector_loops`].
     VectorLoop(usize),
-    /// An array's address plus some bytes, for the vector loop that follows.
+    /// An array's address plus some bytes. No safepoint comes before its last use.
     Interior,
 
     Jump,
@@ -75,6 +79,12 @@ pub enum Property {
     Mirror,
     /// The only one that takes null.
     IsInstance(&'static Class),
+    /// The class that a `java.lang.Class` stands for.
+    Mirrored,
+    /// Of a class: what it holds at this offset.
+    Word(u16, BasicType),
+    /// Of two classes: whether the first is a subtype of the second.
+    IsSubtype,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,11 +101,15 @@ impl Place {
         }
     }
 
-    /// A reference's referent counts, since any safepoint may clear it.
     pub fn is_volatile(self) -> bool {
+        matches!(self, Place::Field(field) if field.access.contains(AccessFlags::VOLATILE))
+    }
+
+    /// Whether it may change unseen, as a reference's referent does at any safepoint.
+    pub fn is_fickle(self) -> bool {
         let is_referent =
             |field: &Field| field.class().name == b"java/lang/ref/Reference" && field.name() == b"referent";
-        matches!(self, Place::Field(field) if field.access.contains(AccessFlags::VOLATILE) || is_referent(field))
+        self.is_volatile() || matches!(self, Place::Field(field) if is_referent(field))
     }
 
     /// Places that may be the same memory have the same alias.
@@ -147,8 +161,8 @@ pub struct Type {
 #[derive(Clone)]
 pub struct VirtualObject {
     pub allocation: Id,
-    /// `None` stands for the number of times that it is locked.
-    pub fields: Vec<(Option<&'static Field>, Id)>,
+    pub making: Making,
+    pub fields: Vec<(Part, Id)>,
 }
 
 #[derive(Clone)]
@@ -161,7 +175,10 @@ pub struct Node {
     pub state: Option<usize>,
     /// The objects that the state needs made.
     pub virtuals: Vec<VirtualObject>,
+    /// Why a guard deoptimises. `Catches` marks a call that is followed by a test for a pending exception.
     pub reason: Reason,
+    /// What a raw store may change.
+    pub reach: Clobber,
     pub linked: Option<Linked>,
     pub ty: Option<Type>,
     /// The scope and instruction that it came from, for listings.
@@ -240,7 +257,8 @@ impl Node {
             block: 0,
             state: None,
             virtuals: Vec::new(),
-            reason: Reason::Throws,
+            reason: Reason::Misuse,
+            reach: Clobber::Everything,
             linked: None,
             ty: None,
             origin: None,
@@ -263,6 +281,11 @@ impl Node {
         matches!(self.op, Operation::DirectCall(_) | Operation::Effect(Op::Call(..) | Op::CallLeaf(_)))
     }
 
+    /// Whether it gives the same for the same inputs, although it is a call.
+    pub fn is_pure_call(&self) -> bool {
+        matches!(self.op, Operation::Effect(Op::CallLeaf(leaf)) if leaf.effect() == Effect::Pure)
+    }
+
     /// Whether it may be dropped when nothing uses its value.
     pub fn is_removable(&self) -> bool {
         match self.op {
@@ -270,7 +293,10 @@ impl Node {
             | Operation::Phi
             | Operation::Pure(_)
             | Operation::Select(_)
-            | Operation::Inspect(_) => true,
+            | Operation::Inspect(_)
+            | Operation::Raise
+            | Operation::Boxed => true,
+            Operation::Effect(Op::CallLeaf(leaf)) => leaf.effect() != Effect::Writes,
             Operation::Load(place) => !place.is_volatile(),
             _ => false,
         }
@@ -282,7 +308,12 @@ impl Node {
             Operation::Store(place) => Clobber::Place(place),
             Operation::VectorLoop(_) => Clobber::Elements,
             Operation::Effect(Op::CallLeaf(leaf)) if leaf.effect() == Effect::Writes => Clobber::Elements,
-            Operation::Effect(Op::CallLeaf(_) | Op::KnownHash | Op::Binary(..)) => Clobber::Nothing,
+            Operation::Effect(Op::CallLeaf(_) | Op::KnownHash | Op::Binary(..) | Op::Load(_, false)) => {
+                Clobber::Nothing
+            }
+            // What follows a release may as well come before it.
+            Operation::Effect(Op::MonitorExit) => Clobber::Nothing,
+            Operation::Effect(Op::Store(_, false)) => self.reach,
             Operation::Effect(_) if self.allocated_class().is_some() => Clobber::Nothing,
             Operation::Effect(_) | Operation::DirectCall(_) => Clobber::Everything,
             _ => Clobber::Nothing,
@@ -341,6 +372,11 @@ impl Graph {
 
     pub fn number_of(&self, id: Id) -> Option<i64> {
         if let Operation::Number(bits) = self[id].op { Some(bits) } else { None }
+    }
+
+    /// The nodes that are in blocks.
+    pub fn placed(&self) -> impl Iterator<Item = Id> {
+        self.blocks.iter().flat_map(|block| &block.nodes).copied()
     }
 
     pub fn last(&self, block: BlockId) -> Id {

@@ -1,8 +1,8 @@
 //! Level 2: the optimiser. It [builds](build) a graph in SSA form, inlining as it goes, improves it in [passes], allocates
 //! registers and emits through the same templates as level 1 ([`backend`]).
 //!
-//! It compiles only what the profile has seen, and no exception handlers. A *guard* checks each assumption, and when one
-//! fails, or an exception needs a handler, the frame is *deoptimised*: replaced by interpreter frames.
+//! It compiles only what the profile has seen. A *guard* checks each assumption, and when one fails, or an exception that
+//! was not expected needs a handler, the frame is *deoptimised*: replaced by interpreter frames.
 
 mod backend;
 mod build;

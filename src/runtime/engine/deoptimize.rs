@@ -13,13 +13,14 @@ use smallvec::SmallVec;
 
 use super::report;
 use crate::bytecode::{Slot, live_slots};
-use crate::classfile::{BasicType, Kind};
+use crate::classfile::Kind;
 use crate::heap::Handle;
+use crate::heap::layout::ELEMENTS_OFFSET;
 use crate::interpreter;
 use crate::memory::Address;
-use crate::method_area::{Location, Reason, Snapshot, short_address};
+use crate::method_area::{Class, Location, Making, Part, Reason, Snapshot, UnallocatedObject, short_address};
 use crate::runtime::call::Value;
-use crate::runtime::objects;
+use crate::runtime::{loading, objects};
 use crate::templates::stubs::{self, Registers};
 use crate::thread::frame::{self, Activation, Frame, SLOT_SIZE};
 use crate::thread::{Result, Thread, Throw, monitor};
@@ -44,28 +45,40 @@ pub(super) fn read(thread: &Thread, frame: &Frame, registers: &Registers, locati
     }
 }
 
+/// The box that `valueOf` shares for a number, if there is one.
+fn shared_box(thread: &Thread, class: &Class, number: Value) -> Option<Handle> {
+    let simple_name = class.name.strip_prefix(b"java/lang/")?;
+    let holder = loading::find_loaded(class.loader(), &[class.name, b"$", simple_name, b"Cache"].concat())?;
+    let cache = holder.mirror().get(thread).reference(holder.field_named("cache")?.offset as usize)?;
+    let number = if simple_name == b"Long" { number.primitive() } else { i64::from(number.primitive::<i32>()) };
+    let index = usize::try_from(number.checked_sub(i8::MIN.into())?).ok().filter(|&index| index < cache.length())?;
+    cache.element(index).map(|shared| thread.handle(shared))
+}
+
 /// Makes the objects that the code did without.
 fn materialize(thread: &mut Thread, frame: &Frame, registers: &Registers, snapshot: &Snapshot) -> Result<Vec<Handle>> {
-    let fields = || {
-        snapshot
-            .objects
-            .iter()
-            .enumerate()
-            .flat_map(|(number, object)| object.fields.iter().map(move |field| (number, field)))
+    let read_parts = |object: &UnallocatedObject| -> Vec<Value> {
+        let kind_of = |part: Part| part.basic_type(object.class).kind().unwrap_or(Kind::Int);
+        object.parts.iter().map(|&(part, location)| read(thread, frame, registers, location, kind_of(part))).collect()
     };
-    let type_of = |field: Option<&crate::method_area::Field>| field.map_or(BasicType::Int, |field| field.basic_type);
-    let contents: Vec<Value> = fields()
-        .map(|(_, &(field, location))| {
-            read(thread, frame, registers, location, type_of(field).kind().unwrap_or(Kind::Int))
-        })
-        .collect();
-    let made: Vec<Handle> =
-        snapshot.objects.iter().map(|object| objects::new_instance(thread, object.class)).collect::<Result<_>>()?;
-    for ((number, &(field, location)), value) in fields().zip(contents) {
-        let value = if let Location::Unallocated(other) = location { made[usize::from(other)].into() } else { value };
-        match field {
-            Some(field) => made[number].get(thread).store_bits(field.offset as usize, field.basic_type, value.bits()),
-            None => (0..value.primitive::<i32>()).for_each(|_| monitor::enter(thread, made[number])),
+    let contents: Vec<Vec<Value>> = snapshot.objects.iter().map(read_parts).collect();
+    let made = snapshot.objects.iter().zip(&contents).map(|(object, values)| match object.making {
+        Making::Array(length) => objects::new_array(thread, object.class, length.into()),
+        Making::Box if let Some(shared) = shared_box(thread, object.class, values[0]) => Ok(shared),
+        Making::Box | Making::Instance => objects::new_instance(thread, object.class),
+    });
+    let made: Vec<Handle> = made.collect::<Result<_>>()?;
+    for ((object, values), &handle) in snapshot.objects.iter().zip(contents).zip(&made) {
+        for (&(part, location), value) in object.parts.iter().zip(values) {
+            let value =
+                if let Location::Unallocated(other) = location { made[usize::from(other)].into() } else { value };
+            let ty = part.basic_type(object.class);
+            let store = |offset: usize| handle.get(thread).store_bits(offset, ty, value.bits());
+            match part {
+                Part::Field(field) => store(field.offset as usize),
+                Part::Element(index) => store(ELEMENTS_OFFSET + usize::from(index) * ty.size()),
+                Part::Locks => (0..value.primitive::<i32>()).for_each(|_| monitor::enter(thread, handle)),
+            }
         }
     }
     Ok(made)

@@ -3,20 +3,23 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::installation::compile_baseline;
+use super::installation::{compile_baseline, invalidate};
 use super::{optimizer, report};
 use crate::classfile::AccessFlags;
 use crate::flags::{Mode, flags};
 use crate::jit::commands;
 use crate::jit::level2::Request;
-use crate::method_area::{CompiledMethod, Method, MethodCode, code_cache};
+use crate::method_area::{CompiledMethod, Method, MethodCode, Reason, code_cache};
 use crate::templates::ITERATION_BATCH;
 use crate::thread::Thread;
+use crate::thread::frame::Activation;
 
 /// The calls before a method is looked at again, when it is waiting for level 2 or did not fit the code cache.
 const CALLS_BEFORE_RETRY: u32 = 100_000;
 /// Compiling this many bytes of code takes about as long as the runtime takes to do one instruction.
 const BYTES_PER_LATE_EXECUTION: usize = 16;
+/// Level 2 code is compiled again, to expect its exceptions, once it has been surprised by this many.
+const MOST_UNEXPECTED_EXCEPTIONS: u32 = 24;
 
 fn count_down_from(method: &Method, calls: u32) {
     method.execution.countdown.store(i32::try_from(calls).unwrap_or(i32::MAX), Relaxed);
@@ -108,5 +111,13 @@ pub(super) fn note_late_execution(thread: &mut Thread, compiled: &'static Compil
     let count = compiled.late_executions.fetch_add(1, Relaxed) as usize;
     if count == compiled.code.len() / BYTES_PER_LATE_EXECUTION && !compiled.is_obsolete.load(Relaxed) {
         compile_baseline(thread, compiled.scopes[0].code, compiled.profiles);
+    }
+}
+
+/// An instruction has thrown, or let an exception through to its handler, where level 2 code took that not to happen.
+pub(super) fn note_unexpected_exception(compiled: &'static CompiledMethod, at: Activation, reason: Reason) {
+    at.code.note_failure(at.index, reason);
+    if compiled.late_executions.fetch_add(1, Relaxed) == MOST_UNEXPECTED_EXCEPTIONS {
+        invalidate(compiled, reason);
     }
 }

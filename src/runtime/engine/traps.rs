@@ -7,12 +7,13 @@ use smallvec::SmallVec;
 
 use super::execute::{self, Outcome};
 use super::{deoptimize, entry, installation, leaves, tiering, unwind};
-use crate::bytecode::{Leaf, Operand};
+use crate::bytecode::{Leaf, Op, Operand};
 use crate::classfile::Kind;
 use crate::interpreter;
 use crate::memory::Address;
-use crate::method_area::{CompiledMethod, Entrance, Method, Reason, Residents, SiteKind, short_address};
+use crate::method_area::{CompiledMethod, Entrance, Method, Reason, Residents, Role, SiteKind, short_address};
 use crate::runtime::call::Value;
+use crate::runtime::exceptions::is_pending;
 use crate::runtime::native::{self, Arguments};
 use crate::runtime::objects;
 use crate::templates::registers::METHOD;
@@ -92,14 +93,12 @@ fn inputs(thread: &Thread, registers: &Registers, frame: &Frame, activation: &Ac
 }
 
 fn fail_guard(thread: &mut Thread, registers: &mut Registers, frame: &Frame, activation: Activation, reason: Reason) {
-    // A null check that has failed once is compiled again as a test, which is far cheaper to fail than a fault.
-    let was_fault =
-        |compiled: &CompiledMethod| frame.return_address.0 <= (compiled.code.start + compiled.body_size) as usize;
-    if let FrameKind::Compiled(compiled, _) = frame.kind
-        && (reason.is_wrong_guess() || was_fault(compiled))
-    {
+    let FrameKind::Compiled(compiled, _) = frame.kind else { unreachable!("only compiled code has guards") };
+    if reason.is_wrong_guess() {
         activation.code.note_failure(activation.index, reason);
         installation::invalidate(compiled, reason);
+    } else if reason == Reason::Throws {
+        tiering::note_unexpected_exception(compiled, activation, reason);
     }
     if let Err(throw) =
         thread.scope(|thread| deoptimize::deoptimize(thread, registers, frame, reason, Default::default()))
@@ -125,13 +124,26 @@ extern "C" fn execute_instruction(mut thread: Thread, registers: &mut Registers)
             object.remember_all_fields();
             return Ok(Outcome::Done(object.address().0 as u64));
         }
-        if let Some(snapshot) = frame.snapshot().filter(|snapshot| snapshot.throws) {
+        if let Some(snapshot) = frame.snapshot().filter(|snapshot| snapshot.role == Role::Throws) {
             let exception =
                 deoptimize::read(thread, &frame, registers, snapshot.inputs[0], Kind::Reference).reference();
             return Err(thread.throw(exception.expect("a guard has checked it").get(thread)));
         }
         let inputs = inputs(thread, registers, &frame, &activation);
-        execute::execute(thread, code, index, &inputs)
+        let outcome = execute::execute(thread, code, index, &inputs);
+        match (outcome, frame.snapshot().map(|snapshot| snapshot.role), frame.kind) {
+            // An error means that the exception could not be made.
+            (Err(throw), Some(Role::Raises), _) if is_pending(thread, "java/lang/RuntimeException") => {
+                Ok(Outcome::Done(thread.catch(throw).get(thread).address().0 as u64))
+            }
+            (Err(throw), Some(Role::None), FrameKind::Compiled(compiled, _))
+                if matches!(activation.instruction().op, Op::Binary(..)) =>
+            {
+                tiering::note_unexpected_exception(compiled, activation, Reason::Throws);
+                Err(throw)
+            }
+            (outcome, ..) => outcome,
+        }
     });
     match (outcome, frame.kind) {
         (Err(throw), _) => unwind::unwind(&mut thread, registers, throw),

@@ -6,11 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use bromo_arch::{RBP, RSP};
 
 use super::deoptimize::{Resumption, deoptimize};
-use super::traps;
+use super::{tiering, traps};
 use crate::heap::Handle;
 use crate::interpreter;
-use crate::method_area::Reason;
+use crate::method_area::{CompiledMethod, Reason, Role, SiteKind};
 use crate::runtime::resolve;
+use crate::templates::registers::RESULT;
 use crate::templates::stubs::Registers;
 use crate::thread::frame::{Activation, Frame, FrameKind};
 use crate::thread::{Anchor, Thread, Throw};
@@ -27,12 +28,20 @@ pub(super) fn unwind(thread: &mut Thread, registers: &mut Registers, throw: Thro
             (handler.is_some() || matches!(frame.kind, FrameKind::Entry)).then_some((frame, handler))
         });
         let (frame, handler) = found.expect("Java code runs above an entry frame");
-        if let Some((dropped, _, index)) = handler.filter(|_| frame.snapshot().is_some()) {
-            let at = Resumption { dropped, handler: Some((index, exception)) };
-            return deoptimize(thread, registers, &frame, Reason::Catches, at).map_err(|throw| (frame, throw));
+        match (handler, frame.kind, frame.snapshot()) {
+            (Some(_), FrameKind::Compiled(compiled, _), Some(snapshot)) if snapshot.role == Role::Catches => {
+                return_from_call(registers, &frame, compiled)
+            }
+            (Some((dropped, catcher, index)), FrameKind::Compiled(compiled, site), Some(_)) => {
+                if site.kind != SiteKind::Before {
+                    tiering::note_unexpected_exception(compiled, catcher, Reason::Catches);
+                }
+                let at = Resumption { dropped, handler: Some((index, exception)) };
+                return deoptimize(thread, registers, &frame, Reason::Catches, at).map_err(|throw| (frame, throw));
+            }
+            // Level 1 inlines no method that has handlers.
+            _ => resume(registers, &frame, handler.map(|(_, at, index)| Activation { index, ..at })),
         }
-        // Level 1 inlines no method that has handlers.
-        resume(registers, &frame, handler.map(|(_, at, index)| Activation { index, ..at }));
         thread.throw(exception.get(thread));
         Ok(())
     });
@@ -69,6 +78,13 @@ fn find_handler(
             }
     })?;
     Some(view.blocks[handler.block as usize].start as usize)
+}
+
+/// Goes on as if the frame's call had returned null. No register outlives a call, so there is nothing else to restore.
+fn return_from_call(registers: &mut Registers, frame: &Frame, compiled: &CompiledMethod) {
+    (registers[RBP], registers[RESULT]) = (frame.pointer.0 as u64, 0);
+    registers[RSP] = registers[RBP] - u64::from(compiled.frame_size);
+    registers.resume_at = frame.return_address.0 as u64;
 }
 
 fn resume(registers: &mut Registers, frame: &Frame, handler: Option<Activation>) {

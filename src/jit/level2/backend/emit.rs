@@ -10,6 +10,7 @@ use super::{Output, Step};
 use crate::bytecode::Op;
 use crate::classfile::BasicType;
 use crate::flags::flags;
+use crate::heap::layout::MIRRORED_CLASS_OFFSET;
 use crate::jit::LOOP_ALIGNMENT;
 use crate::jit::level2::Request;
 use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Node, Operation, Place, Property};
@@ -136,7 +137,7 @@ impl Emitter<'_> {
             Step::Call { id, snapshot } => self.call(&self.graph[id], snapshot),
             Step::Node { id, result, inputs, snapshot } => {
                 let node = &self.graph[id];
-                let kind = if matches!(node.op, Operation::Effect(_) | Operation::Poll) {
+                let kind = if matches!(node.op, Operation::Effect(_) | Operation::Raise | Operation::Poll) {
                     SiteKind::Before
                 } else {
                     SiteKind::Guard(node.reason)
@@ -216,6 +217,11 @@ impl Emitter<'_> {
             Operation::Inspect(Property::IsInstance(class)) => {
                 templates.emit(Op::InstanceOf, &Linkage::type_check(class), result, inputs)
             }
+            Operation::Inspect(Property::Mirrored) => {
+                templates.load(BasicType::Int, result, at(first(), MIRRORED_CLASS_OFFSET))
+            }
+            Operation::Inspect(Property::Word(offset, ty)) => templates.load(ty, result, at(first(), offset.into())),
+            Operation::Inspect(Property::IsSubtype) => templates.is_subtype(result, first(), register(inputs[1])),
             Operation::Inspect(Property::Class) => templates.load_class(result, first()),
             Operation::Inspect(Property::VirtualMethod(offset)) => {
                 templates.load_class(RAX, first());
@@ -261,7 +267,7 @@ impl Emitter<'_> {
                 let slow = templates.slow();
                 templates.poll(true, slow);
             }
-            Operation::Deoptimize => templates.always_slow(),
+            Operation::Deoptimize | Operation::Raise => templates.always_slow(),
             Operation::Return(ty) => templates.return_value(ty, inputs),
             _ => unreachable!("constants, parameters, phis and direct calls have no step of this sort"),
         }

@@ -12,7 +12,7 @@ mod snapshots;
 use bromo_arch::{Assembler, Move, Reg, Value};
 use smallvec::SmallVec;
 
-use super::graph::{Check, Graph, Id, Operation, Place, Property, State};
+use super::graph::{Check, Graph, Id, Operation, Place, Property};
 use super::shape::Shape;
 use super::{Refusal, Request};
 use crate::bytecode::Test;
@@ -71,11 +71,7 @@ fn fold_null_checks(graph: &mut Graph) {
                 _ => false,
             };
             let guard = &graph[*check];
-            let has_failed = |state: &State| {
-                graph.scopes[usize::from(state.scope)].code.has_failed(state.index as usize, guard.reason)
-            };
             let folds = faults
-                && !graph.frames(guard.state).next().is_some_and(has_failed)
                 && guard.op == is_not_null
                 && graph.number_of(guard.inputs[1]) == Some(0)
                 && guard.inputs[0] == graph[*next].inputs[0];

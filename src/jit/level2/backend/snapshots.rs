@@ -6,37 +6,43 @@ use super::allocation::Allocator;
 use crate::bytecode::Op;
 use crate::classfile::Kind;
 use crate::jit::level2::graph::{Id, Operation};
-use crate::method_area::{Location, Snapshot, UnallocatedObject};
+use crate::method_area::{Location, Reason, Role, Snapshot, UnallocatedObject};
 
 impl Allocator<'_> {
     /// Returns the number of the snapshot before a node, or any number if it needs none.
     pub fn snapshot(&mut self, id: Id) -> u32 {
-        self.record(id, matches!(self.graph[id].op, Operation::Effect(_)))
+        let role = match self.graph[id].op {
+            Operation::Effect(Op::Throw) => Role::Throws,
+            Operation::Raise => Role::Raises,
+            _ => Role::None,
+        };
+        self.record(id, matches!(self.graph[id].op, Operation::Effect(_) | Operation::Raise), role)
     }
 
     pub fn snapshot_in_call(&mut self, id: Id) -> u32 {
-        self.record(id, false)
+        self.record(id, false, if self.graph[id].reason == Reason::Catches { Role::Catches } else { Role::None })
     }
 
-    fn record(&mut self, id: Id, with_inputs: bool) -> u32 {
+    fn record(&mut self, id: Id, with_inputs: bool, role: Role) -> u32 {
         let (graph, node) = (self.graph, &self.graph[id]);
         let Some(state) = node.state else { return 0 };
         let values = graph.frames(node.state).map_while(|state| state.values.as_ref()).flatten();
         let objects = node.virtuals.iter().map(|object| UnallocatedObject {
-            class: graph[object.allocation].allocated_class().expect("only allocations are replaced"),
-            fields: object.fields.iter().map(|&(field, value)| (field, self.location(id, value))).collect(),
+            class: graph[object.allocation].ty.expect("its class is known").class,
+            making: object.making,
+            parts: object.fields.iter().map(|&(field, value)| (field, self.location(id, value))).collect(),
         });
         let mut snapshot = Snapshot {
             objects: objects.collect(),
             values: values.map(|&value| self.location(id, value)).collect(),
             allocates: node.allocated_class().filter(|class| !class.is_array()),
-            throws: node.op == Operation::Effect(Op::Throw),
+            role,
             has_inputs: graph.states[state].has_inputs,
             inputs: node.inputs.iter().filter(|_| with_inputs).map(|&value| self.location(id, value)).collect(),
             ..Snapshot::default()
         };
         // A guard's values are taken out of the frame before anything can move.
-        if matches!(node.op, Operation::Effect(_) | Operation::DirectCall(_) | Operation::Poll) {
+        if matches!(node.op, Operation::Effect(_) | Operation::Raise | Operation::DirectCall(_) | Operation::Poll) {
             let is_saved =
                 |value: &&Id| self.registers.search(**value).is_none_or(|reg| !self.registers.dirty.contains(reg));
             let slot_of =

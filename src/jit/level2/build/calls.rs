@@ -49,7 +49,7 @@ impl Builder<'_> {
         match (target, linked) {
             (Some(target), _) => self.call_known(at, target, arguments),
             (None, Linked::Method(named)) => self.call_by_profile(at, named, inputs),
-            (None, _) => Ok(Some(self.effect(at, op, Some(linked), inputs))),
+            (None, _) => Ok(Some(self.call_dynamically(at, linked, inputs))),
         }
     }
 
@@ -75,16 +75,24 @@ impl Builder<'_> {
     }
 
     /// The slow half of an inlined native method: a real call of it, made as its caller.
-    fn call_own_native(&mut self, at: &Activation, inputs: &[Id]) -> Id {
+    fn call_own_native(&mut self, at: &mut Activation, inputs: &[Id]) -> Id {
         let kind = at.code.instructions[at.index].op.result();
-        self.add(Node { state: at.caller, ..Node::new(Operation::DirectCall(at.method.method), kind, inputs) })
+        let call =
+            self.add(Node { state: at.caller, ..Node::new(Operation::DirectCall(at.method.method), kind, inputs) });
+        self.catching(at, call)
     }
 
-    pub(super) fn call_directly(&mut self, at: &Activation, target: &'static Method, arguments: &[Id]) -> Id {
+    fn call_dynamically(&mut self, at: &mut Activation, linked: Linked, inputs: &[Id]) -> Id {
+        let call = self.effect(at, at.code.instructions[at.index].op, Some(linked), inputs);
+        self.catching(at, call)
+    }
+
+    pub(super) fn call_directly(&mut self, at: &mut Activation, target: &'static Method, arguments: &[Id]) -> Id {
         let (state, kind) = (self.state_within(at), at.code.instructions[at.index].op.result());
         let declared = crate::classfile::MethodDescriptor(target.descriptor()).result();
         let ty = self.declared_type(target.class(), declared).filter(|_| declared.basic == BasicType::Reference);
-        self.add(Node { state, ty, ..Node::new(Operation::DirectCall(target), kind, arguments) })
+        let call = self.add(Node { state, ty, ..Node::new(Operation::DirectCall(target), kind, arguments) });
+        self.catching(at, call)
     }
 
     /// The classes worth a test, likeliest first, and whether they are all that the call has seen.
@@ -147,7 +155,7 @@ impl Builder<'_> {
         }
         let op = at.code.instructions[at.index].op;
         if !guesses_last {
-            let result = self.effect(at, op, Some(Linked::Method(named)), inputs);
+            let result = self.call_dynamically(at, Linked::Method(named), inputs);
             exits.push((self.block, vec![result]));
         }
         Ok(self.join_exits(exits, op.result().is_some()))

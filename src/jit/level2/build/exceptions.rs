@@ -1,12 +1,21 @@
-//! An explicit `throw` whose handler is in the compiled code is a jump. Every other exception goes through the runtime.
+//! Exceptions that stay in the compiled code. An explicit `throw` whose handler is there is a jump.
+//!
+//! A check that has failed before becomes a branch to such a throw. The runtime makes its exception, with the usual message
+//! and stack trace, but only if something uses it. A call whose exceptions have been caught before is followed by a test for
+//! a pending one. Any other exception that the frame handles deoptimises it.
 
 use super::flow::Flow;
 use super::{Activation, Builder};
 use crate::bytecode::{Op, Test};
 use crate::classfile::Kind;
-use crate::classfile::instruction::Condition;
-use crate::jit::level2::graph::{BlockId, Id, Property, Type};
-use crate::method_area::Linked;
+use crate::classfile::instruction::{BinaryOp, Condition};
+use crate::jit::level2::graph::{BlockId, Check, Id, Inputs, Node, Operation, Property, Type};
+use crate::method_area::{Linked, Reason};
+
+/// How often an instruction that has thrown is taken to.
+const THROWING_SHARE: f32 = 0.05;
+/// An array, an index and a value are the most that an exception's message tells of.
+const INPUTS_OF_A_MESSAGE: usize = 3;
 
 /// An exception that the current instruction throws from a block, with the slots as they were then.
 pub(super) struct Thrown {
@@ -22,6 +31,52 @@ impl Activation {
 }
 
 impl Builder<'_> {
+    /// Throws the current instruction's own exception where a check fails, and goes on where it passes.
+    pub(super) fn throw_unless(&mut self, at: &mut Activation, check: Check, inputs: &[Id]) {
+        let (test, tested, thrown) = match check {
+            Check::Holds(test) if test.kind == Kind::Reference => (test, [inputs[0], inputs[1]], "NullPointer"),
+            Check::Holds(test) => (test, [inputs[0], inputs[1]], "Arithmetic"),
+            Check::InBounds => {
+                let [index, length] = [0, 1].map(|position| self.widened(inputs[position]));
+                let low_half = self.graph.number(Kind::Long, u32::MAX.into());
+                let unsigned = self.binary(BinaryOp::And, index, low_half);
+                (Test::new(Condition::Lt, Kind::Long), [unsigned, length], "ArrayIndexOutOfBounds")
+            }
+            Check::Cast(class) => {
+                let [null, zero, one] = [(Kind::Reference, 0), (Kind::Int, 0), (Kind::Int, 1)]
+                    .map(|(kind, it)| self.graph.number(kind, it));
+                let is_instance = self.inspect(Property::IsInstance(class), inputs[0]);
+                let is_null = Operation::Select(Test::new(Condition::Eq, Kind::Reference));
+                let fits = self.value(is_null, Kind::Int, &[inputs[0], null, one, is_instance]);
+                (Test::new(Condition::Ne, Kind::Int), [fits, zero], "ClassCast")
+            }
+            Check::Storable | Check::Stress => unreachable!("these fail for other reasons"),
+        };
+        let [passed, failed] = self.fork(test, &tested, 1.0 - THROWING_SHARE);
+        self.block = failed;
+        let operands = at.code.inputs(&at.code.instructions[at.index]).iter().take(INPUTS_OF_A_MESSAGE);
+        let inputs: Inputs = operands.map(|&operand| self.operand(at, operand)).collect();
+        let ty = self.library_class(&format!("java/lang/{thrown}Exception")).map(Type::exact);
+        let state = self.state_within(at);
+        let exception = self.add(Node { state, ty, ..Node::new(Operation::Raise, Some(Kind::Reference), &inputs) });
+        at.note_throw(failed, exception);
+        self.block = passed;
+    }
+
+    /// Has the call that was just added come back here with its exception, if one is expected.
+    pub(super) fn catching(&mut self, at: &mut Activation, call: Id) -> Id {
+        if at.expects_exceptions() {
+            self.graph[call].reason = Reason::Catches;
+            let take = Node::new(Operation::Effect(Op::Catch), Some(Kind::Reference), &[]);
+            let tested =
+                [self.add(Node { linked: Some(Linked::Nothing), ..take }), self.graph.number(Kind::Reference, 0)];
+            let [threw, returned] = self.fork(Test::new(Condition::Ne, Kind::Reference), &tested, THROWING_SHARE);
+            at.note_throw(threw, tested[0]);
+            self.block = returned;
+        }
+        call
+    }
+
     /// Sends on what the current instruction, of block `number`, has thrown.
     pub(super) fn dispatch_exceptions(&mut self, at: &mut Activation, flow: &mut Flow, number: usize) {
         while let Some(Thrown { block, exception, values }) = at.thrown.pop() {

@@ -6,8 +6,8 @@ use super::{Activation, Builder, Result};
 use crate::bytecode::Op;
 use crate::flags::{CompileAction, flags};
 use crate::jit::commands;
-use crate::jit::level2::graph::{Id, Node, Operation};
-use crate::method_area::{Class, Method, MethodCode, MethodFlags};
+use crate::jit::level2::graph::Id;
+use crate::method_area::{Method, MethodCode, MethodFlags};
 
 /// Inlining stops after this much bytecode, but for tiny methods and those that the library forces.
 const BUDGET: u32 = 5000;
@@ -36,11 +36,8 @@ impl Builder<'_> {
         target: &'static Method,
         arguments: &[Id],
     ) -> Result<Option<Id>> {
-        if let Some(caller) = self.answer_to_caller_query(at, target) {
-            return Ok(Some(self.object_in(&caller.mirror)));
-        }
-        if target.class().name == b"java/lang/ref/Reference" && target.name() == b"reachabilityFence" {
-            return Ok(Some(self.add(Node::new(Operation::KeepAlive, None, arguments))));
+        if let Some(result) = self.intrinsic(at, target, arguments) {
+            return Ok(Some(result));
         }
         self.keep(target.class());
         let verdict = self.judge(at, target);
@@ -64,19 +61,8 @@ impl Builder<'_> {
         inner.values[..count].copy_from_slice(&arguments[..count]);
         let exits = self.read_blocks(&mut inner, 0)?;
         exits.throws.into_iter().for_each(|(block, exception)| at.note_throw(block, exception));
-        Ok(self.join_exits(exits.returns, at.code.instructions[at.index].op.result().is_some()))
-    }
-
-    /// What `Reflection.getCallerClass` would say, if that is the target, and the asker's caller is inlined and ordinary.
-    fn answer_to_caller_query(&self, at: &Activation, target: &Method) -> Option<&'static Class> {
-        let is_query = target.class().name == b"jdk/internal/reflect/Reflection" && target.name() == b"getCallerClass";
-        let caller = self.graph.frames(at.caller).next().filter(|_| is_query)?;
-        let caller = self.graph.scopes[usize::from(caller.scope)].code.method;
-        let is_reflection = [&b"jdk/internal/reflect/"[..], b"java/lang/reflect/"]
-            .iter()
-            .any(|package| caller.class().name.starts_with(package));
-        (!is_reflection && !caller.flags.intersects(MethodFlags::HIDDEN | MethodFlags::LAMBDA_FORM))
-            .then(|| caller.class())
+        let result = self.join_exits(exits.returns, at.code.instructions[at.index].op.result().is_some());
+        Ok(result.map(|result| self.noting_box(target, arguments, result)))
     }
 
     /// The code to inline, or why not.

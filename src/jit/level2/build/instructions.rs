@@ -1,11 +1,11 @@
 //! The nodes for each instruction that doesn't jump. Its checks become guards of their own, which later passes can remove.
 
 use super::{Activation, Builder, Result};
-use crate::bytecode::{Leaf, Op, Test};
+use crate::bytecode::{Op, Test};
 use crate::classfile::instruction::{BinaryOp, Condition};
-use crate::classfile::{AccessFlags, BasicType, FieldType, Kind};
-use crate::jit::level2::graph::{Check, Id, Inputs, Node, Operation, Place, Property, Type};
-use crate::method_area::{ClassFlags, Field, Linked, Reason, Shape};
+use crate::classfile::{BasicType, FieldType, Kind};
+use crate::jit::level2::graph::{Check, Clobber, Id, Inputs, Node, Operation, Place, Property, Type};
+use crate::method_area::{ClassFlags, Field, Linked, Reason};
 
 impl Builder<'_> {
     /// Returns whether control goes on to the next instruction.
@@ -77,6 +77,9 @@ impl Builder<'_> {
                     .number_of(inputs[1])
                     .is_some_and(|divisor| divisor != 0 && i32::try_from(divisor).is_ok()) =>
             {
+                if at.method.has_failed(at.index, Reason::Throws) {
+                    self.guard_non_zero(at, kind, inputs[1]);
+                }
                 self.effect(at, op, Some(linked), inputs)
             }
             (
@@ -118,24 +121,19 @@ impl Builder<'_> {
                 let state = self.state_before(at);
                 self.add(Node { state, linked: Some(linked), ..Node::new(Operation::Effect(op), None, inputs) })
             }
-            (Op::CallLeaf(_), _) => {
-                self.add(Node { linked: Some(linked), ..Node::new(Operation::Effect(op), op.result(), inputs) })
+            (Op::CallLeaf(leaf), _) => self.call_leaf(leaf, inputs),
+            (Op::NewMultiArray, _) => self.new_multi_array(at, inputs),
+            (Op::Store(..), _) => {
+                let store = self.effect(at, op, Some(linked), inputs);
+                self.graph[store].reach = match self.type_of(inputs[0]) {
+                    _ if self.graph.number_of(inputs[0]).is_some() => Clobber::Nothing,
+                    Some(ty) if ty.class.is_array() => Clobber::Elements,
+                    _ => Clobber::Everything,
+                };
+                store
             }
             _ => self.effect(at, op, Some(linked), inputs),
         }
-    }
-
-    /// The plain instruction that a reflective one amounts to, where its class is a constant.
-    fn with_known_class<'a>(&mut self, op: Op, inputs: &'a [Id]) -> Option<(Op, Linked, &'a [Id])> {
-        let Op::CallLeaf(leaf @ (Leaf::AllocateInstance | Leaf::IsInstance)) = op else { return None };
-        let class = self.object_of(inputs[0]).filter(|mirror| mirror.class().shape == Shape::Mirror)?.mirrored_class();
-        let is_plain = class.is_initialized()
-            && class.shape == Shape::Instance
-            && !class.access.contains(AccessFlags::ABSTRACT)
-            && !class.flags.contains(ClassFlags::HAS_FINALIZER);
-        let op = if leaf == Leaf::IsInstance { Op::InstanceOf } else { is_plain.then_some(Op::New)? };
-        self.keep(class);
-        Some((op, Linked::Class(class), &inputs[1..]))
     }
 
     fn access_field(&mut self, field: &'static Field, result: Option<Kind>, inputs: &[Id]) -> Id {
@@ -154,7 +152,7 @@ impl Builder<'_> {
         })
     }
 
-    fn length(&mut self, array: Id) -> Id {
+    pub(super) fn length(&mut self, array: Id) -> Id {
         self.constant_length(array).unwrap_or_else(|| self.inspect(Property::Length, array))
     }
 
@@ -176,7 +174,7 @@ impl Builder<'_> {
             _ => (ty, value),
         };
         if ty == BasicType::Reference {
-            self.guard(at, Check::Storable, &[array, value], Reason::Throws);
+            self.guard(at, Check::Storable, &[array, value], Reason::Misuse);
         }
         self.add(Node::new(Operation::Store(Place::Element(ty)), None, &[array, index, value]))
     }

@@ -5,6 +5,7 @@ mod exceptions;
 mod flow;
 mod inlining;
 mod instructions;
+mod intrinsics;
 mod objects;
 
 use objects::Objects;
@@ -13,9 +14,9 @@ use smallvec::SmallVec;
 
 use super::graph::{BlockId, Check, Graph, Id, Node, Operation, Property, State, Type};
 use super::{Lookups, Refusal, Request};
-use crate::bytecode::{self, Liveness, Operand, RegisterCode, Test};
-use crate::classfile::instruction::Condition;
-use crate::classfile::{FieldType, Kind, MethodDescriptor};
+use crate::bytecode::{self, Liveness, Op, Operand, RegisterCode, Test};
+use crate::classfile::instruction::{BinaryOp, Condition};
+use crate::classfile::{BasicType, FieldType, Kind, MethodDescriptor};
 use crate::flags::flags;
 use crate::method_area::{Class, MethodCode, Reason, Scope};
 use crate::thread::Thread;
@@ -57,6 +58,8 @@ struct Activation {
     caller: Option<usize>,
     /// Whether a caller has a handler around the call.
     is_in_try: bool,
+    /// Whether that handler, or another further out, has been needed.
+    is_in_used_try: bool,
     /// The slots that the interpreter's frames for it and its callers would have.
     stacked_slots: usize,
     values: Vec<Id>,
@@ -102,6 +105,7 @@ impl Builder<'_> {
             liveness: method.liveness(),
             caller: caller.map(|caller| self.state(caller, false, true)),
             is_in_try: caller.is_some_and(Activation::may_catch),
+            is_in_used_try: caller.is_some_and(Activation::expects_exceptions),
             stacked_slots: code.slot_count + caller.map_or(0, |caller| caller.stacked_slots),
             values: vec![Id::default(); code.slot_count],
             index: 0,
@@ -151,6 +155,20 @@ impl Builder<'_> {
 
     fn value(&mut self, op: Operation, kind: Kind, inputs: &[Id]) -> Id {
         self.add(Node::new(op, Some(kind), inputs))
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: Id, right: Id) -> Id {
+        let kind = self.graph[left].kind.expect("a value has a kind");
+        self.value(Operation::Pure(Op::Binary(op, kind)), kind, &[left, right])
+    }
+
+    fn widened(&mut self, int: Id) -> Id {
+        self.value(Operation::Pure(Op::Convert(Kind::Int, BasicType::Long)), Kind::Long, &[int])
+    }
+
+    fn library_class(&self, name: &str) -> Option<&'static Class> {
+        let object = self.graph.scopes[0].code.method.class().ancestry().last()?;
+        (self.lookups.loaded_class)(object.loader(), name.as_bytes())
     }
 
     fn operand(&mut self, at: &Activation, operand: Operand) -> Id {
@@ -211,6 +229,10 @@ impl Builder<'_> {
 
     fn guard(&mut self, at: &mut Activation, check: Check, inputs: &[Id], reason: Reason) {
         if !self.graph.passes(check, inputs) {
+            // The guard stays even so, since it is what keeps the access after it from being hoisted.
+            if reason == Reason::Throws && at.method.has_failed(at.index, reason) {
+                self.throw_unless(at, check, inputs);
+            }
             let state = self.state_before(at);
             self.add(Node { state, reason, ..Node::new(Operation::Guard(check), None, inputs) });
         }
@@ -231,6 +253,10 @@ impl Activation {
     fn may_catch(&self) -> bool {
         let has_handler = || !self.code.handlers_of(&self.code.blocks[self.code.block_of(self.index)]).is_empty();
         self.is_in_try || !self.code.handlers.is_empty() && has_handler()
+    }
+
+    fn expects_exceptions(&self) -> bool {
+        self.is_in_used_try || self.method.has_failed(self.index, Reason::Catches)
     }
 
     fn move_to(&mut self, index: usize) {

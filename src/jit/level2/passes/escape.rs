@@ -1,5 +1,6 @@
-//! Scalar replacement. An object that is only read, written and locked is never allocated: each of its fields, and its lock
-//! count, becomes an SSA value. States that name it record those values, so that deoptimisation can make it after all.
+//! Scalar replacement. An object that is only read, written and locked is never allocated, nor is a short array whose indices
+//! are constants: each field or element, and the lock count, becomes an SSA value. States that name it record those values, so
+//! that deoptimisation can make it after all.
 //!
 //! Making it may fail. So an object stays if the frames would need it to run a handler for the `OutOfMemoryError`.
 
@@ -10,13 +11,12 @@ use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{BasicType, Kind};
 use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Node, Operation, Place, VirtualObject};
 use crate::jit::level2::shape::Shape;
-use crate::method_area::{self, Field};
+use crate::method_area::{self, Making, Part};
 
 /// Bounds the tables, which have a value for each variable in each block.
 const MOST_VARIABLES: usize = 400;
+const LONGEST_ARRAY: i64 = 16;
 
-/// A field, or the lock count.
-type Part = Option<&'static Field>;
 /// Each variable's value, or `None` where its object doesn't exist.
 type Values = Vec<Option<Id>>;
 
@@ -27,11 +27,31 @@ struct Replacement<'a> {
     kinds: Vec<Kind>,
 }
 
-/// The part of its first input that a node uses, if that is all that it does with it.
-fn part_used(node: &Node) -> Option<Part> {
+/// How a node makes an object, if it is one that could go.
+fn making(graph: &Graph, node: &Node) -> Option<Making> {
+    match node.allocated_class()? {
+        class if class.is_array() => {
+            let length = graph.number_of(node.inputs[0]).filter(|length| (0..=LONGEST_ARRAY).contains(length))?;
+            Some(Making::Array(length as u8))
+        }
+        class => (class.shape == method_area::Shape::Instance).then_some(Making::Instance),
+    }
+}
+
+/// The part of its first input that a node uses, if that is all that it does with it. Behind a check that always fails, an
+/// access need not fit its object.
+fn part_used(graph: &Graph, node: &Node) -> Option<Part> {
+    let object = &graph[*node.inputs.first()?];
     match node.op {
-        Operation::Load(Place::Field(field)) | Operation::Store(Place::Field(field)) => Some(Some(field)),
-        Operation::Effect(Op::MonitorEnter | Op::MonitorExit) => Some(None),
+        Operation::Load(Place::Field(field)) | Operation::Store(Place::Field(field)) => {
+            object.allocated_class()?.is_subtype_of(field.class()).then_some(Part::Field(field))
+        }
+        Operation::Load(place) | Operation::Store(place) => {
+            let Making::Array(length) = making(graph, object)? else { return None };
+            let index = u8::try_from(graph.number_of(node.inputs[1])?).ok().filter(|&index| index < length)?;
+            (Place::Element(object.allocated_class()?.element_type).alias() == place).then_some(Part::Element(index))
+        }
+        Operation::Effect(Op::MonitorEnter | Op::MonitorExit) => Some(Part::Locks),
         _ => None,
     }
 }
@@ -56,22 +76,29 @@ fn for_each_value_in_recovery(graph: &Graph, node: &Node, mut visit: impl FnMut(
     }
 }
 
+pub fn needed_in_recovery(graph: &Graph) -> Vec<Id> {
+    let mut needed = Vec::new();
+    if graph.scopes.iter().any(|scope| !scope.code.view().handlers.is_empty()) {
+        graph.placed().for_each(|id| for_each_value_in_recovery(graph, &graph[id], |value| needed.push(value)));
+    }
+    needed
+}
+
 /// Returns whether any object went.
 pub fn replace_objects(graph: &mut Graph, shape: &Shape) -> bool {
     let nodes = || shape.order.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
-    let is_plain =
-        |id: &Id| graph[*id].allocated_class().is_some_and(|class| class.shape == method_area::Shape::Instance);
-    let mut parts: FxHashMap<Id, Vec<Part>> = nodes().filter(is_plain).map(|id| (id, Vec::new())).collect();
-    let has_handlers = graph.scopes.iter().any(|scope| !scope.code.view().handlers.is_empty());
+    let mut parts: FxHashMap<Id, Vec<Part>> =
+        nodes().filter(|&id| making(graph, &graph[id]).is_some()).map(|id| (id, Vec::new())).collect();
+    if !parts.is_empty() {
+        needed_in_recovery(graph).iter().for_each(|value| _ = parts.remove(value));
+    }
     for node in nodes().map(|id| &graph[id]) {
-        if has_handlers && !parts.is_empty() {
-            for_each_value_in_recovery(graph, node, |value| _ = parts.remove(&value));
-        }
         for (position, input) in node.inputs.iter().enumerate() {
-            match (part_used(node).filter(|_| position == 0), parts.get_mut(input)) {
-                (Some(part), Some(used)) if !used.contains(&part) => used.push(part),
-                (None, Some(_)) => _ = parts.remove(input),
-                _ => {}
+            let Some(used) = parts.get_mut(input) else { continue };
+            match part_used(graph, node).filter(|_| position == 0) {
+                Some(part) if used.contains(&part) => {}
+                Some(part) => used.push(part),
+                None => _ = parts.remove(input),
             }
         }
     }
@@ -79,7 +106,8 @@ pub fn replace_objects(graph: &mut Graph, shape: &Shape) -> bool {
     for (id, used) in nodes().filter_map(|id| Some((id, parts.get(&id)?))) {
         if kinds.len() + used.len() <= MOST_VARIABLES {
             objects.insert(id, used.iter().copied().zip(kinds.len()..).collect());
-            kinds.extend(used.iter().map(|part| part.and_then(|field| field.basic_type.kind()).unwrap_or(Kind::Int)));
+            let class = graph[id].allocated_class().expect("it is an allocation");
+            kinds.extend(used.iter().map(|part| part.basic_type(class).kind().unwrap_or(Kind::Int)));
         }
     }
     if objects.is_empty() {
@@ -144,15 +172,16 @@ impl Replacement<'_> {
         }
         self.record_objects(id, values);
         let node = &self.graph[id];
+        let variables = node.inputs.first().and_then(|object| self.objects.get(object));
         let variable =
-            part_used(node).and_then(|part| self.objects.get(&node.inputs[0])?.iter().find(|(own, _)| *own == part));
+            variables.and_then(|all| all.iter().find(|&&(part, _)| Some(part) == part_used(self.graph, node)));
         let Some(&(_, variable)) = variable else { return self.graph.blocks[block].nodes.push(id) };
         let current = values[variable].expect("an object is made before it is used");
         values[variable] = Some(match node.op {
             Operation::Store(place) if place.basic_type().size() < BasicType::Int.size() => {
-                self.pure(block, Op::Convert(Kind::Int, place.basic_type()), &[node.inputs[1]])
+                self.pure(block, Op::Convert(Kind::Int, place.basic_type()), &[node.inputs[node.inputs.len() - 1]])
             }
-            Operation::Store(_) => node.inputs[1],
+            Operation::Store(_) => node.inputs[node.inputs.len() - 1],
             Operation::Effect(op) => {
                 let [zero, one] = [0, 1].map(|number| self.graph.number(Kind::Int, number));
                 if op == Op::MonitorExit {
@@ -186,7 +215,8 @@ impl Replacement<'_> {
             let contents = self.objects[&allocation]
                 .iter()
                 .map(|&(part, variable)| (part, values[variable].expect("a named object exists")));
-            self.graph[id].virtuals.push(VirtualObject { allocation, fields: contents.collect() });
+            let making = making(self.graph, &self.graph[allocation]).expect("it is one that goes");
+            self.graph[id].virtuals.push(VirtualObject { allocation, making, fields: contents.collect() });
         }
     }
 }

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::classfile::Kind;
-use crate::jit::level2::graph::{Check, Graph, Id, Node, Operation, Property};
+use crate::jit::level2::graph::{Check, Graph, Id, Inputs, Node, Operation, Property};
 use crate::jit::level2::shape::{Loop, Shape};
 use crate::method_area::Reason;
 
@@ -33,13 +33,21 @@ pub fn move_to_entry(graph: &mut Graph, around: &Loop, id: Id, reason: Reason) {
 }
 
 /// The values that a guard or branch may show to be safe to use.
-fn subjects(graph: &Graph, node: &Node) -> impl Iterator<Item = Id> {
-    let is_bounds_check = node.op == Operation::Guard(Check::InBounds);
-    node.inputs.iter().enumerate().filter_map(move |(position, &input)| match graph[input].op {
-        _ if is_bounds_check => (position == 0).then_some(input),
-        Operation::Inspect(property) if property != Property::Length => Some(graph[input].inputs[0]),
-        _ => (graph[input].kind == Some(Kind::Reference)).then_some(input),
-    })
+fn subjects(graph: &Graph, node: &Node) -> Inputs {
+    if node.op == Operation::Guard(Check::InBounds) {
+        return node.inputs[..1].into();
+    }
+    let (mut subjects, mut pending) = (Inputs::new(), node.inputs.clone());
+    while let Some(value) = pending.pop() {
+        match graph[value].op {
+            Operation::Inspect(property) if property != Property::Length => {
+                pending.extend_from_slice(&graph[value].inputs)
+            }
+            _ => {}
+        }
+        subjects.extend((graph[value].kind == Some(Kind::Reference)).then_some(value));
+    }
+    subjects
 }
 
 pub fn hoist(graph: &mut Graph, shape: &Shape, around: &Loop) {
@@ -56,7 +64,10 @@ pub fn hoist(graph: &mut Graph, shape: &Shape, around: &Loop) {
                 && match node.op {
                     Operation::Pure(_) | Operation::Select(_) | Operation::Inspect(Property::IsInstance(_)) => true,
                     Operation::Inspect(_) => is_safe(),
-                    Operation::Load(place) => !clobbers.iter().any(|clobber| clobber.affects(place)) && is_safe(),
+                    _ if node.is_pure_call() => is_safe(),
+                    Operation::Load(place) => {
+                        !place.is_fickle() && !clobbers.iter().any(|clobber| clobber.affects(place)) && is_safe()
+                    }
                     Operation::Guard(Check::Stress) => false,
                     Operation::Guard(Check::Storable) => moves_guards && is_safe(),
                     Operation::Guard(_) => moves_guards,

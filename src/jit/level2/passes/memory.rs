@@ -55,7 +55,7 @@ impl Memory {
             value,
         };
         match node.op {
-            Operation::Load(place) if !place.is_volatile() => {
+            Operation::Load(place) if !place.is_fickle() => {
                 let load = entry(place, id);
                 let known = self.0.iter().find(|known| Entry { value: id, ..**known } == load).map(|known| known.value);
                 if known.is_none() {
@@ -63,7 +63,7 @@ impl Memory {
                 }
                 return known;
             }
-            Operation::Store(place) if !place.is_volatile() => {
+            Operation::Store(place) if !place.is_fickle() => {
                 let store = entry(place, node.inputs[node.inputs.len() - 1]);
                 self.0.retain(|known| known.place.alias() != place.alias() || are_apart(graph, known, &store));
                 // A narrow store keeps only part of its value.

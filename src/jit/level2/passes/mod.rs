@@ -1,5 +1,6 @@
 //! The optimisations, in the order in which they run.
 
+mod boxes;
 mod cleanup;
 mod escape;
 mod hoisting;
@@ -14,17 +15,18 @@ use super::shape::Shape;
 use crate::flags::flags;
 
 /// Each round frees the objects that only the last round's objects held.
-const ESCAPE_ROUNDS: usize = 3;
+const ESCAPE_ROUNDS: usize = 4;
 
 pub fn optimize(graph: &mut Graph) {
     let flags = flags();
     let mut shape = simplify(graph);
     for _ in 0..ESCAPE_ROUNDS {
-        if !(flags.do_escape_analysis && escape::replace_objects(graph, &shape)) {
+        if !(flags.do_escape_analysis && boxes::replace_unused(graph) | escape::replace_objects(graph, &shape)) {
             break;
         }
         shape = simplify(graph);
     }
+    boxes::unwrap_the_rest(graph);
     if jumps::thread(graph, &shape) {
         shape = simplify(graph);
     }

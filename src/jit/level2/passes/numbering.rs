@@ -47,7 +47,12 @@ pub fn number_values(graph: &mut Graph, shape: &Shape) -> bool {
             let equal = folded.or_else(|| match node.op {
                 Operation::Guard(Check::Stress) => None,
                 Operation::Guard(check) if graph.passes(check, &node.inputs) => Some(id),
-                Operation::Pure(_) | Operation::Select(_) | Operation::Inspect(_) | Operation::Guard(_) => {
+                _ if node.is_pure_call()
+                    || matches!(
+                        node.op,
+                        Operation::Pure(_) | Operation::Select(_) | Operation::Inspect(_) | Operation::Guard(_)
+                    ) =>
+                {
                     let equal = known.find(graph, block, node.op, &node.inputs);
                     if equal.is_none() {
                         known.add(block, node.op, &node.inputs, id);

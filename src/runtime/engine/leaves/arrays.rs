@@ -1,23 +1,64 @@
 //! Copying, filling and comparing arrays.
 
+use bromo_arch::guarded;
+
 use super::adapter::Reference;
 use super::array::Array;
 use super::scan::{common_prefix, widely};
 use crate::classfile::BasicType;
+use crate::heap::card_table;
 use crate::heap::layout::ELEMENTS_OFFSET;
-use crate::memory::Plain;
+use crate::memory::{Address, Plain};
+use crate::method_area::Shape;
 
-/// `System.arraycopy`, where the source's class vouches for its elements.
+/// `System.arraycopy`, unless it throws.
 #[inline(always)]
 pub(super) fn copy(source: Reference, from: u32, target: Reference, to: u32, count: u32) -> Option<()> {
     let (class, from, to, count) = (target.class(), from as usize, to as usize, count as usize);
-    let is_sound = class.is_array() && (source.class() == class || source.class().is_subtype_of(class));
-    if !is_sound || from + count > source.length() || to + count > target.length() {
+    let is_same = source.class() == class;
+    let are_arrays =
+        class.is_array() && (is_same || class.shape == Shape::ObjectArray && source.class().shape == class.shape);
+    if !are_arrays || from + count > source.length() || to + count > target.length() {
         return None;
+    }
+    if !is_same && !source.class().is_subtype_of(class) {
+        return copy_checked(source, from, target, to, count);
     }
     let size = class.element_type.size();
     target.copy_from(ELEMENTS_OFFSET + to * size, source, ELEMENTS_OFFSET + from * size, count * size);
     Some(())
+}
+
+/// Between different arrays, so the method's own body can copy again what came before an element that doesn't fit.
+#[inline(never)]
+fn copy_checked(source: Reference, from: usize, target: Reference, to: usize, count: usize) -> Option<()> {
+    let component = target.class().component.get()?;
+    (0..count).try_for_each(|index| {
+        let element = source.element(from + index);
+        element.is_none_or(|it| it.class().is_subtype_of(component)).then(|| target.set_element(to + index, element))
+    })
+}
+
+/// What is left of `System.arraycopy` once level 2 has checked it: the addresses of the first elements, and the bytes.
+#[inline(always)]
+pub(super) fn move_bytes(to: u64, from: u64, size: u64) {
+    // SAFETY: the checks have put both ranges within arrays of one type.
+    unsafe { std::ptr::copy(from as *const u8, to as *mut u8, size as usize) }
+}
+
+#[inline(always)]
+pub(super) fn move_references(to: u64, from: u64, size: u64) {
+    move_bytes(to, from, size);
+    card_table::dirty_range(Address(to as usize), size as usize);
+}
+
+/// `Unsafe.copyMemory` of ranges that lie apart. After a fault, the method's own body meets it again.
+#[inline(always)]
+pub(super) fn copy_memory(source: u64, from: u64, target: u64, to: u64, size: u64) -> Option<()> {
+    let (from, to) = (source.wrapping_add(from), target.wrapping_add(to));
+    // SAFETY: the Java caller vouches for both ranges, and the library checks that neither holds references.
+    (from.abs_diff(to) >= size && unsafe { guarded::copy(from as *const u8, to as *mut u8, size as usize) })
+        .then_some(())
 }
 
 #[inline(always)]

@@ -15,7 +15,7 @@ pub(super) fn is_instance(class: &'static Class, object: Option<Reference>) -> b
 
 #[inline(always)]
 pub(super) fn is_assignable_from(class: &'static Class, other: &'static Class) -> bool {
-    class == other || !is_primitive(class) && !is_primitive(other) && other.is_subtype_of(class)
+    other.is_subtype_of(class)
 }
 
 #[inline(always)]
@@ -31,6 +31,16 @@ pub(super) fn is_interface(class: &'static Class) -> bool {
 #[inline(always)]
 pub(super) fn is_primitive(class: &'static Class) -> bool {
     class.flags.contains(ClassFlags::PRIMITIVE)
+}
+
+#[inline(always)]
+pub(super) fn modifiers(class: &'static Class) -> Option<u32> {
+    class.known_modifiers().map(u32::from)
+}
+
+#[inline(always)]
+pub(super) fn access_flags(class: &'static Class) -> u32 {
+    class.access.bits().into()
 }
 
 #[inline(always)]
@@ -75,6 +85,19 @@ pub(super) fn allocate_instance(class: &'static Class) -> Option<Address> {
 #[inline(always)]
 pub(super) fn new_array(component: &'static Class, length: i32) -> Option<Address> {
     with_thread(|thread| Some(gc::try_allocate_array(thread, component.array_class.get()?, length)?.address()))
+}
+
+/// `multianewarray` with two lengths.
+#[inline(always)]
+pub(super) fn new_matrix(class: &'static Class, rows: i32, columns: i32) -> Option<Address> {
+    let row_class = class.component.get().filter(|_| columns >= 0)?;
+    with_thread(|thread| {
+        let matrix = gc::try_allocate_array(thread, class, rows)?;
+        for row in 0..matrix.length() {
+            matrix.set_element(row, Some(gc::try_allocate_array(thread, row_class, columns)?));
+        }
+        Some(matrix.address())
+    })
 }
 
 #[inline(always)]
