@@ -10,6 +10,7 @@ fn main() -> ExitCode {
     match arguments.first().filter(|_| !launcher::is_jdk_command(&executable)).and_then(|first| first.to_str()) {
         Some("bench") => bench::run(&arguments[1..]),
         Some("report") => bench::run_report(&executable, &arguments[1..]),
+        Some("cache") if arguments[1..] == ["build"] => launcher::build_image(),
         Some("cache") => image::run_command(&arguments[1..]),
         Some("home") => launcher::print_home(&arguments[1..]),
         _ => launcher::run(&executable, arguments),

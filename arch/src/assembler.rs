@@ -52,6 +52,10 @@ pub struct Relocation {
 
 const UNBOUND: u32 = u32::MAX;
 
+fn word(code: &mut [u8], offset: u32) -> &mut [u8; 4] {
+    code[offset as usize..].first_chunk_mut().expect("four bytes were emitted")
+}
+
 #[derive(Default)]
 pub struct Assembler {
     code: Vec<u8>,
@@ -157,11 +161,27 @@ impl Assembler {
         self.code[end as usize - 4..end as usize].copy_from_slice(&value.to_le_bytes());
     }
 
+    /// Code that was linked for the address zero, to be linked again.
+    pub fn holding(code: &[u8], relocations: &[Relocation]) -> Assembler {
+        let mut asm = Assembler { code: code.into(), relocations: relocations.into(), ..Assembler::default() };
+        for &Relocation { offset, kind } in relocations {
+            let bytes = word(&mut asm.code, offset);
+            let linked = u32::from_le_bytes(*bytes);
+            let value = match kind {
+                RelocationKind::Jump | RelocationKind::PatchableCall => linked.wrapping_add(offset + 4),
+                RelocationKind::Internal => {
+                    asm.labels.push(linked);
+                    asm.labels.len() as u32 - 1
+                }
+                RelocationKind::Pointer => linked,
+            };
+            *bytes = value.to_le_bytes();
+        }
+        asm
+    }
+
     /// The finished code, for the address `base`. Call it once.
     pub fn link(&mut self, base: u32) -> &[u8] {
-        fn word(code: &mut [u8], offset: u32) -> &mut [u8; 4] {
-            code[offset as usize..].first_chunk_mut().expect("four bytes were emitted")
-        }
         for &(offset, Label(label)) in &self.forward {
             assert_ne!(self.labels[label as usize], UNBOUND, "a jump to a label that was never bound");
             *word(&mut self.code, offset) = (self.labels[label as usize] - (offset + 4)).to_le_bytes();

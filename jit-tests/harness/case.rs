@@ -11,6 +11,7 @@
 //! // modes: mixed comp         the modes to run in (default: mixed, int and comp)
 //! // stress: 100               also run with a collection every 100 allocations, checking the heap after each
 //! // collectors: all           also run under each collector, checking the heap after each collection
+//! // cached: yes               also run from the program's image
 //! // compiled: Class::method   the JIT must compile this method (repeatable)
 //! // recompiled: Class::method the JIT must compile this method more than once (repeatable)
 //! // osr: Class::method        a running loop of this method must be replaced (repeatable)
@@ -18,9 +19,9 @@
 //!
 //! A case with any of the last three must print whole lines, since the compiler's log is taken out from between them.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{env, fs};
 
 use libtest_mimic::Failed;
 
@@ -93,6 +94,7 @@ impl Case {
                 "timeout" => case.timeout = value.parse()?,
                 "modes" => case.modes = words.map(|word| word.parse()).collect::<Result<_, _>>()?,
                 "stress" => more_modes.push(Mode::Stress(value.parse()?)),
+                "cached" if value == "yes" => more_modes.push(Mode::Cached),
                 "collectors" if value == "all" => more_modes.extend(COLLECTORS.map(Mode::Collector)),
                 "compiled" => case.compiled.extend(words),
                 "recompiled" => case.recompiled.extend(words),
@@ -100,6 +102,9 @@ impl Case {
                 _ if key.bytes().all(|byte| byte.is_ascii_lowercase()) => Err(format!("unknown directive `{key}`"))?,
                 _prose => {}
             }
+        }
+        if env::var_os("BROMO_TEST_CACHED").is_some() && !more_modes.contains(&Mode::Cached) {
+            more_modes.push(Mode::Cached);
         }
         case.modes.extend(more_modes);
         Ok(case)

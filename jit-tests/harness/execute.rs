@@ -15,6 +15,8 @@ use wait_timeout::ChildExt;
 /// The most lines of a stream or a difference that a failure shows.
 const SHOWN_LINES: usize = 30;
 
+pub const CACHE_HOME: &str = env!("CARGO_TARGET_TMPDIR");
+
 /// The VM under test.
 pub fn vm() -> OsString {
     env::var_os("BROMO_TEST_VM").unwrap_or_else(|| env!("CARGO_BIN_EXE_bromo").into())
@@ -23,7 +25,7 @@ pub fn vm() -> OsString {
 /// A command that uses `jdk`, and nothing from the user's own Java set-up.
 pub fn command(program: impl AsRef<OsStr>, jdk: &Jdk) -> Command {
     let mut command = Command::new(program);
-    command.env("JAVA_HOME", &jdk.home).env("LC_ALL", "C.UTF-8").env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command.env("JAVA_HOME", &jdk.home).env("LC_ALL", "C.UTF-8").env("XDG_CACHE_HOME", CACHE_HOME);
     for name in ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
         command.env_remove(name);
     }

@@ -12,6 +12,7 @@
 //! | `BROMO_TEST_JDKS` | JDK homes, separated by `:`, to run everything on. Unset, it is the JDK that Bromo finds. |
 //! | `BROMO_TEST_VM` | The VM to test instead, such as HotSpot's `java`, to check a new expectation against. |
 //! | `BROMO_TEST_SLOWDOWN` | A whole number that multiplies every time limit. |
+//! | `BROMO_TEST_CACHED` | Set, every case also runs from its program's image. |
 //! | `BROMO_TEST_SEEDS` | The range of seeds to generate programs from. |
 //! | `BROMO_TEST_FLAGS` | VM flags to run the generated programs with, instead of every mode. |
 //! | `UPDATE_GOLDEN` | Set, the golden listings are rewritten instead of compared. |

@@ -1,7 +1,9 @@
 //! Runs a case in one mode, and checks what the JIT did against `-XX:+PrintCompilation`.
 
-use std::fmt;
+use std::fs::{self, File};
+use std::path::Path;
 use std::str::FromStr;
+use std::{fmt, io};
 
 use libtest_mimic::Failed;
 
@@ -18,6 +20,8 @@ pub enum Mode {
     Stress(u32),
     /// Mixed, under the collector of `-XX:+Use…GC`, with more threads than most machines give it.
     Collector(&'static str),
+    /// Mixed, from the program's image, which two runs before it have had built.
+    Cached,
 }
 
 pub const COLLECTORS: [&str; 5] = ["Serial", "ParNew", "Parallel", "ConcMarkSweep", "G1"];
@@ -30,6 +34,7 @@ impl fmt::Display for Mode {
             Mode::Compiled => "comp",
             Mode::Stress(_) => "stress",
             Mode::Collector(name) => name,
+            Mode::Cached => "cached",
         })
     }
 }
@@ -47,6 +52,7 @@ impl Mode {
     fn flags(self) -> Vec<String> {
         match self {
             Mode::Mixed => vec![],
+            Mode::Cached => vec!["-XX:+UseProgramCache".into()],
             Mode::Interpreted => vec!["-Xint".into()],
             Mode::Compiled => vec!["-Xcomp".into()],
             Mode::Stress(interval) => vec![format!("-XX:StressGC={interval}"), "-XX:+VerifyAfterGC".into()],
@@ -58,10 +64,24 @@ impl Mode {
     }
 
     pub fn check(self, case: &Case, builder: &Builder) -> Result<(), Failed> {
+        if self == Mode::Cached {
+            (0..2).try_for_each(|_| self.run(case, builder))?;
+            await_image(case, builder)?;
+        }
+        self.run(case, builder)
+    }
+
+    fn run(self, case: &Case, builder: &Builder) -> Result<(), Failed> {
         let classes = builder.classes(case)?;
-        let logs = [&case.compiled, &case.recompiled, &case.replaced_on_stack].iter().any(|it| !it.is_empty());
+        let expects_log = [&case.compiled, &case.recompiled, &case.replaced_on_stack].iter().any(|it| !it.is_empty());
+        // A run that watches the compilers gets no stored code.
+        let logs = expects_log && self != Mode::Cached;
         let mut command = execute::command(execute::vm(), &builder.jdk);
-        command.args(self.flags()).args(&case.flags).args(logs.then_some("-XX:+PrintCompilation"));
+        command
+            .arg("-XX:-UseProgramCache")
+            .args(self.flags())
+            .args(&case.flags)
+            .args(logs.then_some("-XX:+PrintCompilation"));
         command.args(case.native_source.as_ref().map(|_| format!("-Djava.library.path={}", classes.display())));
         command.arg("-cp").arg(&classes).arg(&case.class).args(&case.arguments);
 
@@ -89,6 +109,7 @@ impl Mode {
                 let own = log.iter().find(|compilation| compilation.method.starts_with(&case.class));
                 own.map_or(Ok(()), |compilation| Err(format!("{} was compiled", compilation.method)))
             }
+            Mode::Cached => Ok(()),
             // No loop ever runs in the interpreter here, so there is none to replace.
             Mode::Compiled => require(&case.compiled, false, 1, "compiled"),
             Mode::Mixed | Mode::Stress(_) | Mode::Collector(_) => {
@@ -98,6 +119,24 @@ impl Mode {
             }
         }
     }
+}
+
+/// Waits for the case's image, if its flags allow one, and fails if that could not be built.
+fn await_image(case: &Case, builder: &Builder) -> Result<(), Failed> {
+    let prefix = format!("program-{}-", builder.jdk.release);
+    for entry in fs::read_dir(Path::new(execute::CACHE_HOME).join("bromo"))?.flatten() {
+        let is_own = fs::read_to_string(entry.path().join("title")).is_ok_and(|title| title == case.class);
+        if is_own && entry.file_name().to_string_lossy().starts_with(&prefix) {
+            let log = File::open(entry.path().join("log"))?;
+            log.lock()?;
+            let failure = io::read_to_string(log)?;
+            if !failure.is_empty() {
+                fs::remove_dir_all(entry.path())?;
+                return Err(failure.into());
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A line such as `    12   34 %     1       Foo::bar @ 5 (40 bytes)`, where `%` marks on-stack replacement.

@@ -52,6 +52,17 @@ pub fn install(flags: Flags) {
 }
 
 impl Flags {
+    pub const USUAL_COMPILE_THRESHOLD: u32 = 200;
+
+    /// Whether the compilers are on, and nothing tunes or watches them.
+    pub fn compiles_as_usual(&self) -> bool {
+        let usual = Flags::default();
+        let mut own = table::HONOURED.iter().filter(|flag| matches!(flag.section, "Compiler" | "Optimiser"));
+        self.mode == Mode::Mixed
+            && !(self.print_compilation || self.print_assembly)
+            && own.all(|flag| (flag.show)(self) == (flag.show)(&usual))
+    }
+
     /// Whether any method may be compiled. If none may, nothing is profiled either.
     #[inline]
     pub fn compiles(&self) -> bool {

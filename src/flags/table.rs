@@ -174,7 +174,7 @@ flag_table! {
         /// The highest tier: 0 interprets only, and 1 to 3 stop at templates.
         TieredStopAtLevel => tiered_stop_at_level: u32 = 4, 0 to 4;
         /// Calls after which a method is compiled.
-        CompileThreshold => compile_threshold: u32 = 200;
+        CompileThreshold => compile_threshold: u32 = Flags::USUAL_COMPILE_THRESHOLD;
         /// Loop iterations after which a method is compiled.
         BackEdgeThreshold => back_edge_threshold: u32 = 2000;
         /// Enter compiled code in the middle of a running loop.
@@ -233,7 +233,7 @@ flag_table! {
         MaxJavaStackTraceDepth => max_java_stack_trace_depth: u32 = 1024;
         /// The number of processors that the program sees. Unset, it is those that the process may use.
         ActiveProcessorCount => active_processor_count: Option<u32> = None;
-        /// Keep the compiled classes of programs that are run as source files.
+        /// Keep what runs of a program load, link and compile, for later runs.
         UseProgramCache => use_program_cache: bool = true;
         /// Skip unknown options instead of exiting.
         IgnoreUnrecognizedVMOptions => ignore_unrecognized_vm_options: bool = false;

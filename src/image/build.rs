@@ -1,29 +1,44 @@
-//! Building an image. The user's process forks two *workers* before any part of the VM has started, and waits for them:
+//! The processes that build images. Each boots cold, and keeps nothing of the user's options and environment but what is in
+//! the key. Whatever one prints is a failure.
 //!
-//! - The *trainer* runs `Training`, which uses the library freely, and reports the methods that it ran.
-//! - The *builder* runs only `WarmUp`, which leaves nothing of its process in the library. Then it prepares the trainer's
-//!   methods without running them, and stores itself.
+//! For a boot image, the user's process forks two *workers* before any part of the VM has started, and waits for them. The
+//! *trainer* runs `Training`, which uses the library freely, and hands its record to the *builder*. For a program's image, a
+//! run of the program takes the trainer's place, and starts the builder as it exits.
 //!
-//! Both keep nothing of the user's options and environment but what is in the key. Whatever either prints is a failure.
+//! A builder runs only `WarmUp`, which leaves nothing of its process in the library. Then it replays the record, and stores
+//! itself.
 
 use std::error::Error;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, PipeReader, PipeWriter, Write};
+use std::io::{self, IsTerminal, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
+use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, process};
 
+use super::class_path::ClassPath;
 use super::folder::{self, Entry};
+use super::inputs::Inputs;
 use super::key::Key;
-use super::{file, snapshot, training};
+use super::program::Order;
+use super::record::Record;
+use super::replay::{self, Application, Replay};
+use super::{exercises, file, snapshot};
 use crate::flags::{Flags, Mode};
 use crate::memory::MB;
+use crate::runtime::loading::{self, ahead};
 use crate::thread::Thread;
 
 /// How long runs boot cold after a build has failed, before one tries again.
 const REST_AFTER_FAILURE: Duration = Duration::from_mins(10);
-const TIME_LIMIT_SECONDS: u32 = 60;
+/// A run waits for a boot image, but not for a program's.
+const SECONDS_FOR_BOOT: u32 = 60;
+const SECONDS_FOR_PROGRAM: u32 = 600;
+/// The optimiser recurses once for each level of inlining.
+const STACK_KILOBYTES: u32 = 8192;
+
+const BACKGROUND_NICENESS: i32 = 15;
 
 /// How a worker's VM is launched.
 pub struct Recipe {
@@ -40,27 +55,33 @@ pub struct Worker {
 enum Role {
     Trainer(PipeWriter),
     Builder(PipeReader, Entry, Key),
+    ProgramBuilder(Order),
 }
 
-/// Returns a worker in each of the new processes, and `None` in this one once they have ended.
-pub(super) fn build(entry: &Entry, key: &Key) -> io::Result<Option<Box<Worker>>> {
+/// The entry's log, locked and emptied for a build. `None` if one is under way, or has failed lately.
+pub(super) fn claim(entry: &Entry) -> io::Result<Option<File>> {
     folder::make_private(&entry.folder)?;
-    let mut log = File::options().create(true).append(true).open(entry.log())?;
+    let log = File::options().create(true).append(true).open(entry.log())?;
     // A run does not wait for another's build.
     log.try_lock()?;
     let metadata = log.metadata()?;
     let is_resting = metadata.len() > 0 && metadata.modified()?.elapsed().is_ok_and(|age| age < REST_AFTER_FAILURE);
-    if is_resting || !file::may_execute(&log) || file::open_sealed(entry).is_ok() {
+    if is_resting || !file::may_execute(&log) {
         return Ok(None);
     }
     log.set_len(0)?;
-    super::usage::BUILT_IMAGE.store(true, std::sync::atomic::Ordering::Relaxed);
-    let (report, reporter) = io::pipe()?;
     let _ = fs::remove_dir_all(entry.scratch());
     folder::make_private(&entry.scratch())?;
+    Ok(Some(log))
+}
 
+/// Builds a boot image. Returns a worker in each of the new processes, and `None` in this one once they have ended.
+pub(super) fn build(entry: &Entry, key: &Key) -> io::Result<Option<Box<Worker>>> {
+    let Some(mut log) = claim(entry)?.filter(|_| file::open_sealed(entry).is_err()) else { return Ok(None) };
+    super::usage::BUILT_IMAGE.store(true, std::sync::atomic::Ordering::Relaxed);
+    let (report, reporter) = io::pipe()?;
     let Some(trainer) = fork(entry, &log)? else {
-        training::write_program().unwrap_or_else(|error| fail(&error));
+        exercises::write_program().unwrap_or_else(|error| fail(&error));
         return Ok(Some(Worker::new(key, Role::Trainer(reporter))));
     };
     drop(reporter);
@@ -69,13 +90,17 @@ pub(super) fn build(entry: &Entry, key: &Key) -> io::Result<Option<Box<Worker>>>
     };
     drop(report);
     [trainer, builder].into_iter().for_each(await_end);
-    let _ = fs::remove_dir_all(entry.scratch());
-    let _ = folder::evict_for(entry);
+    tidy(entry);
     if file::open_sealed(entry).is_err() {
         // The date of the last line starts the rest, and a worker that was killed has written none.
         with_file_size_limit_as_error(|| writeln!(log, "No image was built."))?;
     }
     Ok(None)
+}
+
+fn tidy(entry: &Entry) {
+    let _ = fs::remove_dir_all(entry.scratch());
+    let _ = folder::evict_for(entry);
 }
 
 /// The VM's handler for the signal of an exceeded limit is not installed yet.
@@ -102,17 +127,28 @@ fn fork(entry: &Entry, log: &File) -> io::Result<Option<libc::pid_t>> {
     }
 }
 
+pub(super) fn locale_variables() -> Vec<(OsString, OsString)> {
+    let is_of_locale = |name: &[u8]| name.starts_with(b"LC_") || name == b"LANG" || name == b"LOCPATH";
+    env::vars_os().filter(|(name, _)| is_of_locale(name.as_encoded_bytes())).collect()
+}
+
 /// Gives up the user's streams, signals, folder and environment, but for the locale.
 fn leave_user(entry: &Entry, log: &File) -> io::Result<()> {
-    let is_of_locale = |name: &[u8]| name.starts_with(b"LC_") || name == b"LANG" || name == b"LOCPATH";
-    let locale: Vec<_> = env::vars_os().filter(|(name, _)| is_of_locale(name.as_encoded_bytes())).collect();
-    // SAFETY: the process has one thread, and nothing owns the standard streams, and zeros are an empty set of signals.
+    let locale = locale_variables();
+    // SAFETY: the process has one thread, and nothing owns the standard streams.
     unsafe {
         libc::dup2(log.as_raw_fd(), libc::STDOUT_FILENO);
         libc::dup2(log.as_raw_fd(), libc::STDERR_FILENO);
         libc::clearenv();
         locale.iter().for_each(|(name, value)| env::set_var(name, value));
-        libc::alarm(TIME_LIMIT_SECONDS);
+    }
+    start_work(entry, SECONDS_FOR_BOOT)
+}
+
+fn start_work(entry: &Entry, seconds: u32) -> io::Result<()> {
+    // SAFETY: zeros are an empty set of signals.
+    unsafe {
+        libc::alarm(seconds);
         // Their handlers run Java code, which could change the VM while it is being stored.
         let mut blocked = std::mem::zeroed();
         for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM] {
@@ -136,24 +172,46 @@ fn fail(cause: &dyn Error) -> ! {
 }
 
 impl Worker {
+    /// `bromo cache build`: the builder of a program's image, and its JDK's home and `java.home`.
+    pub fn for_program() -> io::Result<(Box<Worker>, [PathBuf; 2])> {
+        let mut bytes = Vec::new();
+        if !io::stdin().is_terminal() {
+            io::stdin().read_to_end(&mut bytes)?;
+        }
+        let order: Order = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
+        // SAFETY: it changes only this process's priority.
+        unsafe { libc::nice(BACKGROUND_NICENESS) };
+        start_work(&order.program.entry(), SECONDS_FOR_PROGRAM)?;
+        let (key, homes) = (order.program.key.clone(), order.program.homes.clone().map(PathBuf::from));
+        Ok((Worker::new(&key, Role::ProgramBuilder(order)), homes))
+    }
+
     fn new(key: &Key, role: Role) -> Box<Worker> {
         let is_trainer = matches!(role, Role::Trainer(_));
         let flags = Flags {
             mode: if key.compiles { Mode::Mixed } else { Mode::Interpreted },
-            // The handlers count and profile, but an image holds no compiled method.
+            // The handlers count and profile, but nothing is installed in the code cache.
             compile_threshold: u32::MAX,
             back_edge_threshold: u32::MAX,
+            thread_stack_kilobytes: STACK_KILOBYTES,
             max_heap_size: Some(256 * MB),
             ..Flags::default()
         };
-        let class_path = ("java.class.path".into(), if is_trainer { training::CLASS_PATH } else { "" }.into());
+        let class_path = ("java.class.path".into(), if is_trainer { exercises::CLASS_PATH } else { "" }.into());
         let properties = key.properties.iter().cloned().chain([class_path]).collect();
-        let main_class = is_trainer.then_some(training::MAIN_CLASS);
+        let main_class = is_trainer.then_some(exercises::MAIN_CLASS);
         Box::new(Worker { recipe: Recipe { flags, properties, main_class }, role })
     }
 
     pub(super) fn is_builder(&self) -> bool {
-        matches!(self.role, Role::Builder(..))
+        !matches!(self.role, Role::Trainer(_))
+    }
+
+    /// Comes once the first classes are loaded, and before any Java code runs.
+    pub(super) fn lay_out(&self, thread: &mut Thread) {
+        if let Role::ProgramBuilder(order) = &self.role {
+            replay::lay_out(thread, &order.record);
+        }
     }
 
     /// Does the worker's job, once its VM has carried out the recipe.
@@ -165,20 +223,52 @@ impl Worker {
     fn work(self, thread: &mut Thread) -> Result<(), Box<dyn Error>> {
         snapshot::attempt(thread, |thread| thread.check_exception())?;
         match self.role {
-            Role::Trainer(mut reporter) => reporter.write_all(training::report().as_bytes())?,
-            Role::Builder(report, entry, key) => {
-                let report = io::read_to_string(report)?;
-                let report = training::complete(&report).ok_or("The trainer did not finish.")?;
+            Role::Trainer(mut reporter) => Ok(reporter.write_all(&postcard::to_stdvec(&Record::take())?)?),
+            Role::Builder(mut report, entry, key) => {
+                let mut bytes = Vec::new();
+                report.read_to_end(&mut bytes)?;
+                let record = postcard::from_bytes(&bytes).map_err(|_| "The trainer did not finish.")?;
                 // The first pass lays the methods out in the order of their use. The second links what has become ready.
-                snapshot::attempt(thread, |thread| training::apply(thread, report))?;
-                snapshot::attempt(thread, training::warm_up)?;
-                snapshot::attempt(thread, |thread| training::apply(thread, report))?;
-                let ends = snapshot::take(thread)?;
-                if fs::metadata(entry.log())?.len() == 0 {
-                    file::write(&entry, &key, ends)?;
-                }
+                Replay::link(thread, &record, None);
+                snapshot::attempt(thread, exercises::warm_up)?;
+                Replay::link(thread, &record, None);
+                snapshot::settle(thread)?;
+                store(&entry, &key, &Inputs::default())
+            }
+            Role::ProgramBuilder(order) => {
+                let outcome = build_program(thread, &order);
+                tidy(&order.program.entry());
+                outcome
             }
         }
-        Ok(())
     }
+}
+
+fn build_program(thread: &mut Thread, order: &Order) -> Result<(), Box<dyn Error>> {
+    let Order { program, record, .. } = order;
+    snapshot::attempt(thread, exercises::warm_up)?;
+    let entries: Vec<PathBuf> = program.class_path.iter().map(PathBuf::from).collect();
+    let class_path = snapshot::attempt(thread, |thread| ClassPath::open(thread, &entries, record))?;
+    let class_path: &ClassPath = Box::leak(Box::new(class_path));
+    let named_by_jar = snapshot::attempt(thread, |thread| class_path.plain_main_class(thread))?;
+    let main = program.main_class_name().or(named_by_jar.map(|name| name.replace('.', "/"))).unwrap_or_default();
+    ahead::load_ahead_of_time(Box::new(|thread, loader, name| class_path.find(thread, loader, name)));
+
+    // A program may write a class to a folder of its class path, and then load it by name.
+    let is_root = |name: &str| name == main || class_path.is_in_jar(name);
+    let replay = Replay::link(thread, record, Some(Application { loader: class_path.loader, is_root: &is_root }));
+    replay::finish_generated_classes(thread);
+    class_path.close();
+    snapshot::settle(thread)?;
+    replay.warm_up(thread, program.optimizes);
+    order.save(loading::find_loaded(class_path.loader, main.as_bytes()), replay.left_out());
+    store(&program.entry(), &program.key, &class_path.inputs.lock())
+}
+
+fn store(entry: &Entry, key: &Key, inputs: &Inputs) -> Result<(), Box<dyn Error>> {
+    let ends = snapshot::freeze();
+    if fs::metadata(entry.log())?.len() == 0 {
+        file::write(entry, key, inputs, ends)?;
+    }
+    Ok(())
 }

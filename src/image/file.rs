@@ -1,7 +1,7 @@
 //! An image's file:
 //!
 //! ```text
-//! key | the three sizes | kept statics | metaspace | code | objects        the last three start on pages
+//! key | the four sizes | kept statics | inputs | metaspace | code | objects        the last three start on pages
 //! ```
 //!
 //! Checking its contents would take longer than all the rest of a start. Instead it is *sealed*: once it is complete and on
@@ -15,6 +15,7 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt, symlink};
 use bromo_arch::kept;
 
 use super::folder::{Entry, identity, is_private};
+use super::inputs::Inputs;
 use super::key::Key;
 use crate::memory::{self, Address, CODE_CACHE, HEAP, METASPACE, MapError, PAGE_SIZE};
 
@@ -27,7 +28,7 @@ pub struct Image {
 }
 
 fn header_size(key: &Key) -> usize {
-    key.text.len() + size_of::<[usize; 3]>() + kept::section().len()
+    key.text.len() + size_of::<[usize; 4]>() + kept::section().len()
 }
 
 fn require(holds: bool) -> io::Result<()> {
@@ -57,11 +58,15 @@ impl Image {
         let mut header = vec![0; header_size(key)];
         file.read_exact_at(&mut header, 0)?;
         require(header.starts_with(&key.text) && may_execute(&file))?;
-        let (sizes, statics) = header[key.text.len()..].split_at(size_of::<[usize; 3]>());
-        let mut end = header.len();
+        let (sizes, statics) = header[key.text.len()..].split_at(size_of::<[usize; 4]>());
+        let size = |part: usize| usize::from_ne_bytes(sizes.as_chunks().0[part]);
+        let mut inputs = vec![0; size(0)];
+        file.read_exact_at(&mut inputs, header.len() as u64)?;
+        require(Inputs::are_unchanged(&inputs))?;
+        let mut end = header.len() + inputs.len();
         let areas = std::array::from_fn(|area| {
             let start = end.next_multiple_of(PAGE_SIZE);
-            end = start + usize::from_ne_bytes(sizes.as_chunks().0[area]);
+            end = start + size(1 + area);
             start..end
         });
         // SAFETY: the key says that this executable wrote them, and no part of the VM has used a kept static yet.
@@ -79,13 +84,14 @@ impl Image {
 }
 
 /// Stores and seals the VM as it is now. `ends` are those of the areas, which no other thread is changing.
-pub(super) fn write(entry: &Entry, key: &Key, ends: [Address; 3]) -> io::Result<()> {
+pub(super) fn write(entry: &Entry, key: &Key, inputs: &Inputs, ends: [Address; 3]) -> io::Result<()> {
+    let inputs = inputs.to_bytes()?;
     let draft = entry.scratch().join("image");
     let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
     let sizes: [usize; 3] = std::array::from_fn(|area| ends[area].0 - AREA_STARTS[area]);
     // SAFETY: only the kernel reads these bytes, and nobody is writing them.
     let statics = unsafe { &*kept::section() };
-    [&key.text, sizes.map(usize::to_ne_bytes).as_flattened(), statics]
+    [&key.text, &inputs.len().to_ne_bytes()[..], sizes.map(usize::to_ne_bytes).as_flattened(), statics, &inputs]
         .iter()
         .try_for_each(|part| file.write_all(part))?;
     for (start, size) in AREA_STARTS.into_iter().zip(sizes) {

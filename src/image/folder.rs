@@ -11,7 +11,7 @@ use std::{env, io};
 
 use crate::memory::MB;
 
-const CAPACITY: u64 = 256 * MB as u64;
+const CAPACITY: u64 = 512 * MB as u64;
 /// What an entry counts for at least, so that small ones are bounded in number too.
 const LEAST_WEIGHT: u64 = MB as u64 / 4;
 
@@ -56,7 +56,9 @@ impl Entry {
     /// The most recently used come first.
     pub fn all(cache: &Path) -> io::Result<Vec<Entry>> {
         let is_entry = |file: &fs::DirEntry| {
-            ["boot-", "source-"].iter().any(|kind| file.file_name().as_encoded_bytes().starts_with(kind.as_bytes()))
+            ["boot-", "program-", "source-"]
+                .iter()
+                .any(|kind| file.file_name().as_encoded_bytes().starts_with(kind.as_bytes()))
         };
         let files = fs::read_dir(cache)?.flatten().filter(is_entry);
         let mut entries: Vec<_> = files.map(|file| Entry::at(file.path())).collect();
@@ -64,13 +66,18 @@ impl Entry {
         Ok(entries)
     }
 
-    pub fn is_image(&self) -> bool {
-        self.folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"boot-"))
+    pub fn is_of_kind(&self, kind: &str) -> bool {
+        self.folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(kind.as_bytes()))
     }
 
-    /// The image, or the program's classes.
+    /// The image, or the classes of a source file.
     pub fn contents(&self) -> PathBuf {
-        self.folder.join(if self.is_image() { "image" } else { "classes" })
+        self.folder.join(if self.is_of_kind("source") { "classes" } else { "image" })
+    }
+
+    /// Names the program, for `bromo cache`.
+    pub fn title(&self) -> PathBuf {
+        self.folder.join("title")
     }
 
     /// A symbolic link whose text is the [`identity`] of the image as it was written.

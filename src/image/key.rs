@@ -8,8 +8,10 @@ use std::path::Path;
 
 use bromo_arch::Features;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::folder::identity;
+use super::program::Main;
 use crate::flags::{Flags, Mode};
 use crate::jdk::{AssertionDirective, AssertionScope};
 
@@ -23,9 +25,11 @@ pub struct Run<'a> {
     pub properties: &'a [(OsString, OsString)],
     pub assertions: &'a [AssertionDirective],
     pub flags: &'a Flags,
+    /// `None` if no program is to run.
+    pub main: Option<Main>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Key {
     /// The name of the image's folder.
     pub name: String,
@@ -88,7 +92,7 @@ fn allows_image(flags: &Flags) -> bool {
     };
     flags.uses_caches
         && flags.mode != Mode::Compiled
-        && flags.compile_threshold == Flags::default().compile_threshold
+        && flags.compile_threshold == Flags::USUAL_COMPILE_THRESHOLD
         && !flags.enable_preview
         && flags.restrict_contended
         && !flags.traces_bytecodes()
@@ -106,6 +110,10 @@ fn locales() -> Vec<u8> {
 }
 
 impl Key {
+    pub fn name(kind: &str, release: u32, text: &[u8]) -> String {
+        format!("{kind}-{release}-{:016x}", FxBuildHasher.hash_one(text))
+    }
+
     /// `None` if no image can serve the run.
     pub fn of(run: &Run) -> Option<Key> {
         if !allows_image(run.flags) || run.assertions.iter().any(|it| it.scope != AssertionScope::UserClasses) {
@@ -125,7 +133,7 @@ impl Key {
         let (compiles, features, homes) = (run.flags.compiles(), Features::get(), [run.jdk_home, run.java_home]);
         let facts = format!("{bromo} {library} {homes:?} {features:?} {compiles} {properties:?} ");
         let text = [facts.as_bytes(), run.jdk_description, &locales()].concat();
-        let name = format!("boot-{}-{:016x}", run.release, FxBuildHasher.hash_one(&text));
+        let name = Key::name("boot", run.release, &text);
         Some(Key { name, text, properties, compiles })
     }
 }

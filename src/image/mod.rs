@@ -1,35 +1,44 @@
-//! The boot image: a VM whose class library has been initialised and warmed, stored in a file and mapped by later runs.
+//! Images: a VM that is stored in a file and mapped by later runs. A *boot image* has the class library, initialised and warm.
+//! A *program's image* has that too, and the program's classes, links, profiles and code, but none of its state.
 //!
 //! ```text
-//! key       which image a run can use, if any          build      the two processes that make a missing image
-//! folder    where images live, and for how long        training   what the trainer tells the builder
-//! file      an image's format, and its seal            snapshot   the builder's VM, made fit for storing
-//! command   `bromo cache`                              redo       what a restore does anew
-//! usage     what `bromo bench` is told
+//! key       which boot image a run can use, if any       build        the processes that make an image
+//! program   which program's image, and when it is made   exercises    the Java code that they run
+//! inputs    the files that an image depends on           record       what a run tells the builder
+//! folder    where images live, and for how long          replay       what the builder does with that
+//! file      an image's format, and its seal              class_path   how the builder finds a program's classes
+//! command   `bromo cache`                                snapshot     the builder's VM, made fit for storing
+//! redo      what a restore does anew                     usage        what `bromo bench` is told
 //! ```
 //!
 //! An image is the metaspace, the stubs and handlers, and the objects, each at its fixed address, and the statics that are
-//! declared with `kept!`. All other statics start afresh. Whatever goes wrong here, the run boots cold and says nothing.
+//! declared with `kept!`. All other statics start afresh. Whatever goes wrong here, the run does without and says nothing.
 //!
-//! The program cache, in `compiled_source` and `source_launcher`, keeps the classes of programs that are run as source.
+//! `compiled_source` and `source_launcher` keep the classes of programs that are run as source.
 
 mod build;
+mod class_path;
 mod command;
 mod compiled_source;
+mod exercises;
 mod file;
 mod folder;
+mod inputs;
 mod key;
+mod program;
+mod record;
 mod redo;
+mod replay;
 mod snapshot;
 mod source_launcher;
-mod training;
 mod usage;
 
 pub use build::{Recipe, Worker};
-pub use command::run_command;
+pub use command::{await_builds, run_command};
 pub use file::Image;
 pub use folder::cache_folder;
 pub use key::Run;
+pub use program::{Main, stored_main_class};
 pub use redo::redo;
 pub use source_launcher::ProgramCache;
 pub use usage::{CacheUse, report_use};
@@ -37,8 +46,10 @@ pub use usage::{CacheUse, report_use};
 use crate::flags::flags;
 use crate::memory::MapError;
 use crate::method_area::Arena;
+use crate::thread::Thread;
 use folder::Entry;
 use key::Key;
+use program::Program;
 
 /// How this process gets its VM.
 pub enum Start {
@@ -54,10 +65,18 @@ pub enum Start {
 pub fn choose(run: &Run) -> Start {
     let Some((key, cache)) = Key::of(run).and_then(|key| Some((key, cache_folder().ok()?))) else { return Start::Cold };
     let entry = Entry::at(cache.join(&key.name));
-    let programs = || ProgramCache { folder: cache.clone(), image_key: key.text.clone() };
-    let restore = || Some(Start::Restore(Image::restore(&entry, &key).ok()?, programs()));
-    let build = || build::build(&entry, &key).ok()?.map(Start::Work).or_else(restore);
-    restore().or_else(build).unwrap_or(Start::Cold)
+    let program = Program::of(run, &key, &cache);
+    let own = program.as_ref().and_then(|program| Image::restore(&program.entry(), &program.key).ok());
+    let image = match own.or_else(|| Image::restore(&entry, &key).ok()) {
+        Some(image) => Some(image),
+        None => match build::build(&entry, &key) {
+            Ok(Some(worker)) => return Start::Work(worker),
+            _ => Image::restore(&entry, &key).ok(),
+        },
+    };
+    let Some(image) = image else { return Start::Cold };
+    program.into_iter().for_each(Program::learn_at_exit);
+    Start::Restore(image, ProgramCache { folder: cache, image_key: key.text })
 }
 
 impl Start {
@@ -78,6 +97,13 @@ impl Start {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Comes once the first classes are loaded, and before any Java code runs.
+    pub fn lay_out(&self, thread: &mut Thread) {
+        if let Start::Work(worker) = self {
+            worker.lay_out(thread);
+        }
     }
 
     /// What is needed once the VM is up. The image's file is closed.

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::classfile::AccessFlags;
 use crate::jdk::{available_processors, platform_string, settings};
-use crate::method_area::{Arena, Link, List, Method};
+use crate::method_area::{Arena, Field, Link, List, Method};
 use crate::observe::counters::counters;
 use crate::runtime::call::call;
 use crate::runtime::loading::boot_loader;
@@ -17,6 +17,9 @@ use crate::runtime::strings;
 use crate::thread::{Result, Thread};
 use crate::{call_static, call_virtual, class, construct, field, method, optional_field};
 
+const COLLECTIONS: &str = "java/util/ImmutableCollections";
+const MAP: &str = "java/util/concurrent/ConcurrentHashMap";
+const BUILT_IN_LOADER: &str = "jdk/internal/loader/BuiltinClassLoader";
 const SYSTEM: &str = "java/lang/System";
 const PROPERTIES: &str = "java/util/Properties";
 const STATIC_PROPERTY: &str = "jdk/internal/util/StaticProperty";
@@ -34,6 +37,21 @@ const STEPS: [Step; 8] = [
     termination_signals,
     class_path,
 ];
+
+/// The final and `@Stable` fields that the steps set, by class. An empty name stands for all.
+const SET_ANEW: [(&str, &str); 5] = [
+    (COLLECTIONS, "SALT32L"),
+    (COLLECTIONS, "REVERSE"),
+    (MAP, "NCPU"),
+    (STATIC_PROPERTY, ""),
+    (BUILT_IN_LOADER, "ucp"),
+];
+
+/// Whether stored code must read the field, though it looks constant.
+pub(super) fn is_of_one_run(field: &Field) -> bool {
+    let is_named = |name: &str| name.is_empty() || field.name() == name.as_bytes();
+    SET_ANEW.iter().any(|&(class, name)| field.class().name == class.as_bytes() && is_named(name))
+}
 
 bromo_arch::kept! {
     /// The natives with which the initialised classes set up the C statics of `libjava.so`.
@@ -68,7 +86,6 @@ macro_rules! statics {
 
 /// The salt decides only where the iteration of `Set.of` and `Map.of` starts, so existing sets stay valid.
 fn iteration_order(thread: &mut Thread) -> Result<()> {
-    const COLLECTIONS: &str = "java/util/ImmutableCollections";
     let (statics, salt) = (statics!(thread, COLLECTIONS), RandomState::new().hash_one(()) as u32);
     statics.set(field!(COLLECTIONS, "SALT32L"), i64::from(salt));
     statics.set(field!(COLLECTIONS, "REVERSE"), u8::from(salt.is_multiple_of(2)));
@@ -76,7 +93,6 @@ fn iteration_order(thread: &mut Thread) -> Result<()> {
 }
 
 fn processor_count(thread: &mut Thread) -> Result<()> {
-    const MAP: &str = "java/util/concurrent/ConcurrentHashMap";
     statics!(thread, MAP).set(field!(MAP, "NCPU"), available_processors() as i32);
     Ok(())
 }
@@ -151,6 +167,6 @@ fn class_path(thread: &mut Thread) -> Result<()> {
     let path = construct!(thread, "jdk/internal/loader/URLClassPath", "(Ljava/lang/String;Z)V", path, false)?;
     let loader = statics!(thread, LOADERS).reference(field!(LOADERS, "APP_LOADER"));
     let loader = loader.expect("the class is initialised");
-    loader.set_reference(field!("jdk/internal/loader/BuiltinClassLoader", "ucp"), Some(path.get(thread)));
+    loader.set_reference(field!(BUILT_IN_LOADER, "ucp"), Some(path.get(thread)));
     Ok(())
 }

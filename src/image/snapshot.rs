@@ -10,7 +10,7 @@ use crate::gc::{self, Cause, pending};
 use crate::heap::{image_space, string_table};
 use crate::jdk::threads::{self, THREAD, services};
 use crate::memory::Address;
-use crate::method_area::{Arena, Root, code_cache, metaspace};
+use crate::method_area::{Arena, ClassState, Root, code_cache, metaspace};
 use crate::runtime::loading::{self, boot_loader};
 use crate::runtime::{engine, native, strings};
 use crate::thread::{self, Thread};
@@ -53,12 +53,13 @@ pub fn attempt<T>(thread: &mut Thread, body: impl FnOnce(&mut Thread) -> thread:
 /// Fails if the Java code that has run so far has tied the library to this process.
 fn check_purity() -> Result<(), String> {
     let mut loaded = OF_ONE_RUN.iter().filter_map(|name| loading::find_loaded(boot_loader(), name.as_bytes()));
-    let impure = loaded.find(|class| class.is_initialized());
+    let failed = || Arena::all().flat_map(Arena::classes).find(|class| class.state() == ClassState::Erroneous);
+    let impure = loaded.find(|class| class.is_initialized()).or_else(failed);
     impure.map_or(Ok(()), |class| Err(format!("The warm-up initialised {}.", class.java_name())))
 }
 
-/// Returns the ends of the metaspace, the code and the objects. The VM cannot run afterwards.
-pub fn take(thread: &mut Thread) -> Result<[Address; 3], Box<dyn Error>> {
+/// Runs the last Java code, and forgets the traces of all that ran.
+pub fn settle(thread: &mut Thread) -> Result<(), Box<dyn Error>> {
     // A rehearsal, which shows that the steps work on this release, and leaves their look-ups in the image.
     attempt(thread, redo::redo)?;
     if !attempt(thread, services::save)? || !code_cache::methods().is_empty() {
@@ -70,7 +71,7 @@ pub fn take(thread: &mut Thread) -> Result<[Address; 3], Box<dyn Error>> {
 
     loading::find_loaded(boot_loader(), FORGOTTEN).into_iter().for_each(engine::forget_initialization);
     redo::save();
-    let calls = Flags::default().compile_threshold as i32;
+    let calls = Flags::USUAL_COMPILE_THRESHOLD as i32;
     for method in Arena::all().flat_map(Arena::classes).flat_map(|class| class.methods.get()) {
         native::unbind(method);
         if let Some(code) = method.code() {
@@ -78,11 +79,16 @@ pub fn take(thread: &mut Thread) -> Result<[Address; 3], Box<dyn Error>> {
             method.execution.countdown.store(calls, Relaxed);
         }
     }
+    Ok(())
+}
+
+/// Returns the ends of the metaspace, the code and the objects. The VM has settled, and cannot run afterwards.
+pub fn freeze() -> [Address; 3] {
     Root::retain_recent(|_| false);
     string_table::freeze();
     image_space::freeze();
     let code_end = Address(interpreter::freeze() as usize);
-    Ok([metaspace::freeze().end, code_end, image_space::objects().end])
+    [metaspace::freeze().end, code_end, image_space::objects().end]
 }
 
 /// Collects, and does the work of the Reference Handler. Returns whether there was any.

@@ -29,5 +29,5 @@ pub fn report_use(start: &Start) {
 }
 
 fn program_cache_was_warm() -> bool {
-    super::source_launcher::was_served()
+    super::program::has_program_image() || super::source_launcher::was_served()
 }

@@ -5,7 +5,7 @@
 use super::{Action, Launch, LaunchMode, Program, Stream};
 use crate::flags::flags;
 use crate::heap::Handle;
-use crate::image::ProgramCache;
+use crate::image::{self, ProgramCache};
 use crate::jdk::release::{MainMethodReport, release};
 use crate::jdk::{platform_string, platform_strings};
 use crate::method_area::{Class, Method};
@@ -13,7 +13,7 @@ use crate::observe::sampler;
 use crate::runtime::call::{Value, call};
 use crate::runtime::exceptions::throw;
 use crate::runtime::initialization::initialize;
-use crate::runtime::{known, resolve};
+use crate::runtime::{known, resolve, strings};
 use crate::thread::{Result, Thread};
 use crate::{call_static, class, field};
 
@@ -54,8 +54,12 @@ pub(super) fn carry_out(thread: &mut Thread, launch: &Launch, cache: Option<Prog
 }
 
 fn load_main(thread: &mut Thread, program: &Program) -> Result<&'static Class> {
-    let (name, descriptor) = (platform_string(thread, &program.name)?, "(ZILjava/lang/String;)Ljava/lang/Class;");
-    let mirror = call_static!(thread, HELPER, "checkAndLoadMain", descriptor, true, program.mode as i32, name)?;
+    let (mode, name) = match image::stored_main_class() {
+        Some(class) => (LaunchMode::Class, strings::from_str(thread, &class.java_name())?),
+        None => (program.mode, platform_string(thread, &program.name)?),
+    };
+    let descriptor = "(ZILjava/lang/String;)Ljava/lang/Class;";
+    let mirror = call_static!(thread, HELPER, "checkAndLoadMain", descriptor, true, mode as i32, name)?;
     Ok(mirror.reference().expect("the helper exits if there is no class").get(thread).mirrored_class())
 }
 

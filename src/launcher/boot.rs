@@ -6,7 +6,7 @@
 use std::error::Error;
 use std::process::{self, ExitCode};
 
-use super::{Action, Launch, LaunchMode, Program, Stream, actions};
+use super::{Action, Jdk, Launch, LaunchError, LaunchMode, Program, Stream, actions};
 use crate::flags::{self, Flags, flags};
 use crate::heap::Handle;
 use crate::image::{self, Start};
@@ -24,8 +24,27 @@ use crate::{call_virtual, field, gc, observe, report};
 pub fn run(launch: Launch, flags: Flags) -> ExitCode {
     let Launch { jdk, java_home, properties, assertions, .. } = &launch;
     let (jdk_home, jdk_description, release) = (&*jdk.home, &*jdk.description, jdk.release);
-    let run = image::Run { jdk_home, jdk_description, release, java_home, properties, assertions, flags: &flags };
+    let main = if let Action::Run(program) = &launch.action { Some(main_of(program)) } else { None };
+    let run = image::Run { jdk_home, jdk_description, release, java_home, properties, assertions, flags: &flags, main };
     let start = image::choose(&run);
+    run_from(start, launch, flags)
+}
+
+/// Builds the image that a run of a program has ordered.
+pub fn build_image() -> Result<ExitCode, LaunchError> {
+    let (worker, [home, java_home]) = image::Worker::for_program().map_err(|_| LaunchError::NoOrder)?;
+    Ok(run_from(Start::Work(worker), Launch { jdk: Jdk::at(&home)?, java_home, ..Launch::default() }, Flags::default()))
+}
+
+fn main_of(Program { mode, name, .. }: &Program) -> image::Main {
+    match mode {
+        LaunchMode::Class => image::Main::Class(name.clone()),
+        LaunchMode::Jar => image::Main::Jar,
+        LaunchMode::Module | LaunchMode::Source => image::Main::Tool(name.clone()),
+    }
+}
+
+fn run_from(start: Start, launch: Launch, flags: Flags) -> ExitCode {
     let (launch, flags) = match start.recipe() {
         Some(recipe) => (following(recipe, launch), recipe.flags.clone()),
         None => (launch, flags),
@@ -89,6 +108,7 @@ fn start_vm(thread: &mut Thread, launch: &mut Launch, start: &Start) -> Result<(
     }
     let (appended, patches) = (take(&mut launch.boot_class_path), take(&mut launch.module_patches));
     loading::start(thread, BootPath { image: library_folder.join("modules"), appended, patches }, release().dialect())?;
+    start.lay_out(thread);
     let settings = Settings {
         library_folder,
         java_home: take(&mut launch.java_home),

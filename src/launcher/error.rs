@@ -45,4 +45,6 @@ pub enum LaunchError {
     Home(io::Error),
     #[error("Error: `bromo home` takes no arguments. It uses the JDK in JAVA_HOME, else the one on PATH.")]
     HomeArguments,
+    #[error("Error: `bromo cache build` is for Bromo itself to start; the cache fills as programs run.")]
+    NoOrder,
 }

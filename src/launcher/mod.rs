@@ -57,6 +57,11 @@ pub fn print_home(arguments: &[OsString]) -> ExitCode {
     })
 }
 
+/// `bromo cache build`, which a run starts as it exits.
+pub fn build_image() -> ExitCode {
+    boot::build_image().unwrap_or_else(report)
+}
+
 /// An option among these `java` arguments, or one that would override them, that chooses the execution mode.
 pub fn mode_option(arguments: &[OsString]) -> Option<String> {
     let line = CommandLine::parse(Vec::new(), arguments.to_vec()).ok()?;

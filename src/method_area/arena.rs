@@ -16,7 +16,7 @@ const LARGEST_REGULAR_CHUNK: usize = 64 * KB;
 bromo_arch::kept! { static ARENAS: Link<Arena> = Link::null(); }
 
 /// One for each [`Usage`], in the builder of a boot image.
-static GATHERED: [Link<Arena>; 2] = [const { Link::null() }; 2];
+static GATHERED: [Link<Arena>; 3] = [const { Link::null() }; 3];
 
 /// Kinds of data that a boot image keeps apart from the rest, so that a run touches few of its pages.
 #[derive(Clone, Copy)]
@@ -25,6 +25,8 @@ pub enum Usage {
     Written,
     /// Constant pools and register code, which the interpreter does not read.
     Rare,
+    /// Stored code.
+    Code,
 }
 
 pub struct Arena {

@@ -9,7 +9,7 @@
 
 use std::alloc::Layout;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicUsize};
 
 use super::{
     Arena, Dispatch, Field, InterfaceTable, Link, List, Loader, Method, Package, Root, member_key, short_address,
@@ -70,6 +70,8 @@ bitflags::bitflags! {
         const BOOT = 1 << 4;
         /// It or one of its supertypes is an interface with a default method.
         const HAS_DEFAULTS = 1 << 5;
+        /// Its loader found it at a URL, where it can be found again.
+        const LOCATED = 1 << 6;
     }
 }
 
@@ -78,7 +80,8 @@ pub struct Class {
     pub shape: Shape,
     /// For an array, the type of its elements; for a primitive type, that type; otherwise `Void`.
     pub element_type: BasicType,
-    state: AtomicU8,
+    /// A [`ClassState`].
+    pub(crate) state: AtomicU8,
     /// Bytes in an instance, a multiple of 8; zero for arrays.
     pub instance_size: u32,
     /// The reference fields of an instance, inherited ones too.
@@ -129,6 +132,8 @@ pub struct Class {
     pub(crate) modifiers: AtomicU16,
     /// Once initialisation has failed, the cause to give each later `NoClassDefFoundError`.
     pub initialization_error: Link<Root>,
+    /// While the class is being initialised, the address of that thread's block; otherwise zero.
+    pub initializing_thread: AtomicUsize,
     pub(super) next_in_arena: Link<Class>,
 }
 
@@ -176,6 +181,7 @@ impl Class {
             gaps: [0; 3],
             modifiers: AtomicU16::new(0),
             initialization_error: Link::null(),
+            initializing_thread: AtomicUsize::new(0),
             next_in_arena: Link::null(),
         };
         // SAFETY: the place is fresh, aligned and large enough.

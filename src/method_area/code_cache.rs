@@ -115,7 +115,11 @@ pub fn call_target(return_address: u32) -> u32 {
 
 /// Adds a method with its code. If the cache is too full, it gives the method back.
 pub fn install(asm: &mut Assembler, method: CompiledMethod) -> Result<&'static CompiledMethod, Box<CompiledMethod>> {
-    let mut method = Box::new(CompiledMethod { relocations: asm.relocations().into(), ..method });
+    let mut method = Box::new(method);
+    if method.site_index.is_empty() {
+        method.relocations = asm.relocations().into();
+        method.index_sites(asm.position());
+    }
     let (cache, size) = (cache(), asm.position().next_multiple_of(SEGMENT));
     let mut space = cache.space.lock();
     let Some((&start, &room)) = space.free.iter().find(|&(_, &room)| room >= size) else { return Err(method) };
@@ -123,7 +127,7 @@ pub fn install(asm: &mut Assembler, method: CompiledMethod) -> Result<&'static C
     if room > size {
         space.free.insert(start + size, room - size);
     }
-    method.settle_at(start..place(asm, start));
+    method.code = start..place(asm, start);
     let compiled: &'static CompiledMethod = Box::leak(method);
     cache
         .owners_of(&compiled.code)

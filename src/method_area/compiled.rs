@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use bromo_arch::{Reg, Relocation};
 
-use super::{Method, MethodCode, Reason, Snapshot};
+use super::{Items, Method, MethodCode, Reason, Snapshot};
 use crate::bytecode::Slot;
 
 const SITE_STRIDE: u32 = 64;
@@ -16,7 +16,7 @@ pub struct CompiledMethod {
     pub id: u32,
     /// 1 or 2.
     pub level: u8,
-    /// Whether it counts and profiles for level 2.
+    /// Whether it counts for level 2. Level 1 code then profiles too.
     pub profiles: bool,
     /// For level 2 code that is entered only at a loop, the loop's first instruction.
     pub loop_header: Option<u32>,
@@ -24,29 +24,29 @@ pub struct CompiledMethod {
     /// The bytes of code before the out-of-line part.
     pub body_size: u32,
     /// The methods that it takes to have no overrides.
-    pub assumed_final: Box<[&'static Method]>,
+    pub assumed_final: Items<&'static Method>,
     /// What the sites of level 2 code refer to.
-    pub snapshots: Box<[Snapshot]>,
+    pub snapshots: Items<Snapshot>,
     /// The bytes of a frame below its frame pointer.
     pub frame_size: u32,
     /// The method itself, then each inlined call.
-    pub scopes: Box<[Scope]>,
+    pub scopes: Items<Scope>,
     /// By ascending offset.
-    pub sites: Box<[Site]>,
+    pub sites: Items<Site>,
     /// For each [`SITE_STRIDE`] bytes of code, how many sites come before them.
-    pub site_index: Box<[u32]>,
+    pub site_index: Items<u32>,
     /// What [`Residents`] refer to.
-    pub residents: Box<[(Reg, Slot)]>,
+    pub residents: Items<(Reg, Slot)>,
     /// The loop headers and exception handlers, by ascending instruction.
-    pub entrances: Box<[Entrance]>,
-    pub polls: Box<[Poll]>,
-    pub relocations: Box<[Relocation]>,
+    pub entrances: Items<Entrance>,
+    pub polls: Items<Poll>,
+    pub relocations: Items<Relocation>,
     /// Set when the method has other code. Calls and loops then leave this code at their next poll.
     pub is_obsolete: AtomicBool,
     /// Set once on-stack replacement has entered it.
     pub was_entered_in_loop: AtomicBool,
     /// How often the runtime has done what new code would not need it for: at level 1 an instruction that was linked only
-    /// after compilation, and at level 2 an exception that was not expected.
+    /// after compilation, and at level 2 an exception that was not expected, or the initialisation of a class.
     pub late_executions: AtomicU32,
 }
 
@@ -126,17 +126,14 @@ impl CompiledMethod {
         self.scopes[0].code.method
     }
 
-    /// Puts the method at its place in the code cache.
-    pub(super) fn settle_at(&mut self, code: Range<u32>) {
+    /// Fills `site_index` for code of this size.
+    pub(super) fn index_sites(&mut self, size: u32) {
         let mut before = 0;
         let mut count_before = |offset: u32| {
             before += self.sites[before..].iter().take_while(|site| site.offset < offset).count();
             before as u32
         };
-        self.site_index = (0..(code.end - code.start).div_ceil(SITE_STRIDE))
-            .map(|stride| count_before(stride * SITE_STRIDE))
-            .collect();
-        self.code = code;
+        self.site_index = (0..size.div_ceil(SITE_STRIDE)).map(|stride| count_before(stride * SITE_STRIDE)).collect();
     }
 
     /// The site that covers the byte at `address`.

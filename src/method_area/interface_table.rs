@@ -82,6 +82,10 @@ impl Class {
         found.get().filter(|&found| found == key).and_then(|_| target.get())
     }
 
+    pub fn cached_interface_methods(&self) -> impl Iterator<Item = &'static Method> {
+        self.interface_table.get().into_iter().flat_map(InterfaceTable::entries).filter_map(|[key, _]| key.get())
+    }
+
     /// Records that the interface method `key`, which this class implements, selects `target`.
     pub fn cache_interface_target(&self, key: &'static Method, target: &'static Method) {
         static WRITER: Mutex<()> = Mutex::new(());

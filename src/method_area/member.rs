@@ -71,6 +71,8 @@ pub enum Dispatch {
 pub struct CallSite {
     pub appendix: Root,
     pub adapter: &'static Method,
+    /// The class that linking made, such as a lambda's.
+    pub spun: Option<&'static Class>,
 }
 
 macro_rules! member {

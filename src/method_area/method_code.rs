@@ -1,16 +1,20 @@
 //! What a method gains at its first call: register code, what its instructions link to, and the interpreter's words, which
 //! also hold the profile.
 
+use std::mem::offset_of;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU16, AtomicU32};
 
-use super::{Arena, CallSite, Class, Field, Link, List, Method, Reason, Root, Usage, short_address};
+use super::{Arena, CallSite, Class, Field, Link, List, Method, Reason, Root, StoredCode, Usage, short_address};
 use crate::bytecode::{
     Block, CallKind, Handler, HeldReferences, Instruction, Liveness, Op, Operand, RegisterCode, Source,
 };
 use crate::classfile::Kind;
 use crate::classfile::instruction::InvokeKind;
 use crate::memory::Address;
+
+/// Marks a link that holds only once its class is initialised.
+const PENDING: u32 = 1;
 
 const OVERRIDDEN: u8 = 1;
 const ASSUMED_FINAL: u8 = 2;
@@ -41,7 +45,7 @@ pub struct MethodCode {
     local_count: u16,
     slot_count: u16,
     pub bytecode_length: u32,
-    /// For each instruction, the address of what it has linked to, or zero.
+    /// For each instruction, the address of what it has linked to, perhaps marked [`PENDING`], or zero.
     links: List<AtomicU32>,
     pub words: List<AtomicU32>,
     /// Where each instruction's words start, and where the last one's end.
@@ -58,6 +62,10 @@ pub struct MethodCode {
     pub optimizations: AtomicU32,
     /// Whether it is waiting for level 2, or has been refused.
     pub is_queued: AtomicBool,
+    /// Whether this run or an earlier one has wanted it compiled.
+    pub is_warm: AtomicBool,
+    /// The image's code for it, until that is installed.
+    pub stored: Link<StoredCode>,
 }
 
 /// The path from a method handle to the method that it runs: `handle.form.vmentry.method.vmtarget`.
@@ -156,6 +164,8 @@ impl MethodCode {
             baseline: AtomicU32::new(0),
             optimizations: AtomicU32::new(0),
             is_queued: AtomicBool::new(false),
+            is_warm: AtomicBool::new(false),
+            stored: Link::null(),
         })
     }
 
@@ -201,11 +211,29 @@ impl MethodCode {
     /// `None` until the instruction is linked.
     #[inline]
     pub fn linked(&self, index: usize) -> Option<Linked> {
+        let is_ready = self.awaited(index).is_none_or(Class::is_initialized);
+        is_ready.then(|| self.resolved(index)).flatten()
+    }
+
+    /// For an instruction that was resolved ahead of time and has not run since, the class that it initialises.
+    #[inline]
+    pub fn awaited(&self, index: usize) -> Option<&'static Class> {
+        match (self.links[index].load(Acquire) & PENDING != 0).then(|| self.resolved(index))?? {
+            Linked::Field(field) => Some(field.class()),
+            Linked::Method(method) => Some(method.class()),
+            Linked::Class(class) => Some(class),
+            _ => None,
+        }
+    }
+
+    /// What the instruction has linked to, or will once its class is initialised.
+    #[inline]
+    pub fn resolved(&self, index: usize) -> Option<Linked> {
         let op = self.instructions[index].op;
         if !op.needs_link() {
             return Some(if matches!(op, Op::CallNative(_)) { Linked::Method(self.method) } else { Linked::Nothing });
         }
-        let address = Address(self.links[index].load(Acquire) as usize);
+        let address = Address((self.links[index].load(Acquire) & !PENDING) as usize);
         // SAFETY: `link` stored the address of what this operation links to.
         (!address.is_null()).then(|| unsafe {
             match op {
@@ -222,7 +250,8 @@ impl MethodCode {
     }
 
     /// `linked` is of the sort that [`MethodCode::linked`] gives for the instruction.
-    pub fn link(&self, index: usize, linked: Linked) {
+    /// If it `is_pending`, it is a static member or a class to instantiate.
+    pub fn link(&self, index: usize, linked: Linked, is_pending: bool) {
         let address = match linked {
             Linked::Nothing => 0,
             Linked::Root(root) => short_address(root),
@@ -232,7 +261,7 @@ impl MethodCode {
             Linked::Method(method) => short_address(method),
             Linked::Path(path) => short_address(path),
         };
-        self.links[index].store(address, Release);
+        self.links[index].store(address | if is_pending { PENDING } else { 0 }, Release);
     }
 
     /// The interpreter's program counter at an instruction.
@@ -264,12 +293,20 @@ impl MethodCode {
             .then(|| unsafe { Address(self.profile_address(index) as usize).as_ref() })
     }
 
+    fn profile(&self, index: usize) -> &'static [AtomicU32] {
+        let end = self.word_starts[index + 1] as usize;
+        &self.words.get()[end - profile_words(self.instructions[index].op)..end]
+    }
+
+    /// The words of an instruction's profile that are counts, rather than classes.
+    pub fn counters(&self, index: usize) -> &'static [AtomicU32] {
+        let classes = self.receiver_profile(index).map_or(0, |_| offset_of!(ReceiverProfile, second_count));
+        &self.profile(index)[classes / size_of::<u32>()..]
+    }
+
     /// Makes the counts and profiles those of a method that has never run.
     pub fn forget_profile(&self) {
-        for (instruction, &end) in self.instructions.iter().zip(&self.word_starts[1..]) {
-            let profile = &self.words[end as usize - profile_words(instruction.op)..end as usize];
-            profile.iter().for_each(|word| word.store(0, Relaxed));
-        }
+        (0..self.instructions.len()).flat_map(|index| self.profile(index)).for_each(|word| word.store(0, Relaxed));
         self.iterations.store(0, Relaxed);
     }
 
@@ -286,6 +323,11 @@ impl MethodCode {
         self.call_counter(index).load(Relaxed)
     }
 
+    /// A bit for each [`Reason`] for which a guess about the instruction has failed.
+    pub fn failures(&self, index: usize) -> &AtomicU16 {
+        &self.failures[index]
+    }
+
     pub fn has_failed(&self, index: usize, guess: Reason) -> bool {
         self.failures[index].load(Relaxed) >> guess as u8 & 1 != 0
     }
@@ -299,6 +341,10 @@ impl Method {
     /// Whether nothing overrides the method yet. From now on, whatever does must say so to the compiled code.
     pub fn assume_final(&self) -> bool {
         self.execution.hierarchy.fetch_or(ASSUMED_FINAL, AcqRel) & OVERRIDDEN == 0
+    }
+
+    pub fn is_overridden(&self) -> bool {
+        self.execution.hierarchy.load(Acquire) & OVERRIDDEN != 0
     }
 
     /// Returns whether this is news to some compiled code.

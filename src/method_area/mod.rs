@@ -10,6 +10,7 @@ pub mod code_cache;
 mod compiled;
 mod frozen_table;
 mod interface_table;
+mod items;
 mod link;
 mod loader;
 mod member;
@@ -18,12 +19,14 @@ mod method_code;
 mod name_table;
 mod root;
 mod snapshot;
+mod stored_code;
 
 pub use arena::{Arena, Usage};
 pub use class::{Class, ClassFlags, ClassState, PRIMARY_SUPERS, ReferenceKind, ReferenceRun, Shape};
 pub use compiled::{CompiledMethod, Entrance, Note, Poll, Residents, Scope, Site, SiteKind};
 pub use frozen_table::FrozenTable;
 pub use interface_table::InterfaceTable;
+pub use items::Items;
 pub use link::{Link, List, short_address};
 pub use loader::{Loader, LoaderKind, Module, ModuleSet, Package};
 pub use member::{CallSite, Dispatch, Field, Method, MethodFlags, member_key};
@@ -31,3 +34,4 @@ pub use method_code::{BranchProfile, Execution, HandlePath, Linked, MethodCode, 
 pub use name_table::{NameTable, Named};
 pub use root::Root;
 pub use snapshot::{Location, Making, Part, Reason, Role, Snapshot, UnallocatedObject};
+pub use stored_code::StoredCode;

@@ -2,7 +2,7 @@
 
 use bromo_arch::{Reg, RegSet};
 
-use super::{Class, Field};
+use super::{Class, Field, Items};
 use crate::bytecode::Slot;
 use crate::classfile::BasicType;
 
@@ -53,7 +53,7 @@ pub struct UnallocatedObject {
     pub class: &'static Class,
     pub making: Making,
     /// The others are zero.
-    pub parts: Box<[(Part, Location)]>,
+    pub parts: Items<(Part, Location)>,
 }
 
 /// What a site has to do with exceptions.
@@ -71,18 +71,18 @@ pub enum Role {
 
 #[derive(Default)]
 pub struct Snapshot {
-    pub reference_slots: Box<[Slot]>,
+    pub reference_slots: Items<Slot>,
     pub reference_registers: RegSet,
     /// The inputs of the instruction, where the runtime may do it.
-    pub inputs: Box<[Location]>,
+    pub inputs: Items<Location>,
     /// The class, where all that the runtime does is to make an instance of it.
     pub allocates: Option<&'static Class>,
     pub role: Role,
     /// The live slots of each activation, innermost first. It is empty where the frame can't be deoptimised.
-    pub values: Box<[Location]>,
+    pub values: Items<Location>,
     /// Whether the innermost activation's slots include its instruction's inputs.
     pub has_inputs: bool,
-    pub objects: Box<[UnallocatedObject]>,
+    pub objects: Items<UnallocatedObject>,
 }
 
 macro_rules! reasons {
@@ -102,6 +102,8 @@ macro_rules! reasons {
 reasons! {
     Unreached "unreached branch"
     Unlinked "unlinked instruction"
+    /// Stored code has come to a class that this run has not initialised yet.
+    Uninitialized "uninitialised class"
     /// The receiver selects another method than those seen did.
     Target "other target"
     OneReceiver "second receiver class"
@@ -124,6 +126,6 @@ reasons! {
 impl Reason {
     /// Whether it shows a guess to be wrong, so that the code must go.
     pub fn is_wrong_guess(self) -> bool {
-        !matches!(self, Reason::Throws | Reason::Misuse | Reason::Catches | Reason::Stress)
+        !matches!(self, Reason::Uninitialized | Reason::Throws | Reason::Misuse | Reason::Catches | Reason::Stress)
     }
 }

@@ -1,5 +1,7 @@
 //! Initialisation (JVMS 5.5). One short lock guards the changes of every class's state, and no Java code runs under it.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use parking_lot::{Condvar, Mutex};
 
 use super::call::call;
@@ -15,8 +17,7 @@ use crate::{call_virtual, construct, field};
 
 const INITIALIZER_ERROR: &str = "java/lang/ExceptionInInitializerError";
 
-/// The classes that are being initialised, each with the address of its thread's block.
-static IN_PROGRESS: Mutex<Vec<(&Class, Address)>> = Mutex::new(Vec::new());
+static STATES: Mutex<()> = Mutex::new(());
 static FINISHED: Condvar = Condvar::new();
 
 /// Links and initialises the class. On return it is initialised, or this thread is initialising it.
@@ -25,8 +26,15 @@ pub fn initialize(thread: &mut Thread, class: &'static Class) -> Result<()> {
     if class.is_initialized() { Ok(()) } else { thread.scope(|thread| initialize_now(thread, class)) }
 }
 
+/// Whether no Java code would run if the class were initialised now.
+pub fn runs_nothing(class: &'static Class) -> bool {
+    let is_silent = |class: &Class| class.is_initialized() || class.declared_method(b"<clinit>", b"()V").is_none();
+    let interfaces = class.all_interfaces().filter(|interface| interface.flags.contains(ClassFlags::HAS_DEFAULTS));
+    class.ancestry().chain(interfaces).all(is_silent)
+}
+
 pub(super) fn advance_to_linked(class: &Class) {
-    let _states = IN_PROGRESS.lock();
+    let _states = STATES.lock();
     class.set_state(class.state().max(ClassState::Linked));
 }
 
@@ -37,34 +45,37 @@ fn initialize_now(thread: &mut Thread, class: &'static Class) -> Result<()> {
     }
     thread.handle(class.mirror().get(thread));
     link(thread, class)?;
-    let claim = (class, Address::of(thread.block()));
+    if loading::is_ahead_of_time() && !class.flags.contains(ClassFlags::BOOT) && !runs_nothing(class) {
+        return Err(throw(thread, "java/lang/InternalError", "Only a run initialises a program's classes"));
+    }
+    let this_thread = Address::of(thread.block()).0;
     loop {
-        let mut in_progress = IN_PROGRESS.lock();
+        let states = STATES.lock();
         match class.state() {
-            ClassState::Initializing if !in_progress.contains(&claim) => {}
+            ClassState::Initializing if class.initializing_thread.load(Relaxed) != this_thread => {}
             ClassState::Initializing | ClassState::Initialized => return Ok(()),
             ClassState::Erroneous => {
-                drop(in_progress);
+                drop(states);
                 return Err(failed_before(thread, class));
             }
             ClassState::Loaded | ClassState::Linked => {
-                in_progress.push(claim);
+                class.initializing_thread.store(this_thread, Relaxed);
                 class.set_state(ClassState::Initializing);
                 break;
             }
         }
-        drop(in_progress);
-        thread.blocked(|| FINISHED.wait_while(&mut IN_PROGRESS.lock(), |_| class.state() == ClassState::Initializing));
+        drop(states);
+        thread.blocked(|| FINISHED.wait_while(&mut STATES.lock(), |_| class.state() == ClassState::Initializing));
     }
 
     let outcome = run(thread, class).map_err(|pending| thread.catch(pending));
     if let Err(exception) = outcome {
         remember_failure(thread, class, exception);
     }
-    let mut in_progress = IN_PROGRESS.lock();
-    in_progress.retain(|&other| other != claim);
+    let states = STATES.lock();
+    class.initializing_thread.store(0, Relaxed);
     class.set_state(if outcome.is_ok() { ClassState::Initialized } else { ClassState::Erroneous });
-    drop(in_progress);
+    drop(states);
     FINISHED.notify_all();
     outcome.map_err(|exception| as_error(thread, exception))
 }

@@ -2,11 +2,17 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
+
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
 
 use super::objects;
 use crate::classfile::modified_utf8;
 use crate::heap::string_table::{self, StringFields};
 use crate::heap::{Handle, Object};
+use crate::method_area::ClassFlags;
 use crate::thread::{Result, Thread};
 use crate::{class, field};
 
@@ -69,7 +75,27 @@ pub fn interned(thread: &mut Thread, bytes: &[u8]) -> Result<Handle> {
     }
 }
 
+/// The hashes of the texts that the program itself was the first to intern.
+static ADOPTED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
+/// A program that interns more texts than this is not comparing them with its literals.
+const MOST_ADOPTED: usize = 1000;
+
 /// `String.intern`.
+pub fn intern_for_caller(thread: &mut Thread, string: Handle) -> Result<Handle> {
+    let interned = intern(thread, string)?;
+    let is_program =
+        || thread.frames().nth(1).is_some_and(|frame| !frame.method.class().flags.contains(ClassFlags::BOOT));
+    if interned.get(thread) == string.get(thread) && ADOPTED.lock().len() < MOST_ADOPTED && is_program() {
+        ADOPTED.lock().insert(FxBuildHasher.hash_one(&*to_modified_utf8(string.get(thread))));
+    }
+    Ok(interned)
+}
+
+/// Whether the program could tell if a literal with this modified UTF-8 text were resolved early.
+pub fn was_adopted(text: &[u8]) -> bool {
+    ADOPTED.lock().contains(&FxBuildHasher.hash_one(text))
+}
+
 pub fn intern(thread: &mut Thread, string: Handle) -> Result<Handle> {
     Ok(thread.handle(string_table::intern(string.get(thread))))
 }

@@ -4,15 +4,25 @@ use std::mem::offset_of;
 
 use bromo_arch::{Alu, Cc, Label, Mem, RCX, Reg, Size, Value, at};
 
-use super::registers::{RAX, RDX};
+use super::registers::{RAX, RDX, THREAD};
 use super::{Linkage, Templates, Variant, stubs};
 use crate::heap::layout::CLASS_MASK;
-use crate::method_area::{Class, PRIMARY_SUPERS};
+use crate::method_area::{Class, ClassState, PRIMARY_SUPERS, short_address};
 
 impl Templates<'_> {
     pub fn load_class(&mut self, result: Reg, object: Reg) {
         self.asm.mov(Size::Dword, result, at(object, 0));
         self.asm.alu(Alu::And, Size::Dword, result, CLASS_MASK as i32);
+    }
+
+    pub fn check_initialized(&mut self, class: &Class) {
+        self.asm.cmp_memory(Size::Byte, Mem::Absolute(short_address(&class.state)), ClassState::Initialized as i32);
+        self.slow_if(Cc::NotEqual);
+    }
+
+    pub fn jump_if_initializing(&mut self, class: &Class, target: Label) {
+        self.asm.cmp(Size::Qword, THREAD, Mem::Absolute(short_address(&class.initializing_thread)));
+        self.asm.jump_if(Cc::Equal, target);
     }
 
     pub(super) fn get_class(&mut self, result: Reg, object: Reg) {

@@ -1,5 +1,5 @@
 // The platform's beans answer, also through the MBean server.
-// flags: -Xmx48m -XX:NewRatio=3 -Dcolour=green
+// flags: -Xmx48m -XX:NewRatio=3 -Dcolour=green -XX:+IgnoreUnrecognizedVMOptions -XX:-UseProgramCache
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;

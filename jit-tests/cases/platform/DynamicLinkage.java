@@ -1,5 +1,6 @@
 // Language features linked through invokedynamic, and the method and variable handles beneath them.
 // stress: 1000
+// cached: yes
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;

@@ -1,3 +1,4 @@
+// cached: yes
 /** What the first and the later uses of a class see when its initialiser, or its superclass's, fails. */
 public class FailedInitializers {
     static int fail(Throwable thrown) {

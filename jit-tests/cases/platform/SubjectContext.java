@@ -1,4 +1,5 @@
 // The subject of Subject.doAs reaches the code below it, and ends with the call.
+// cached: yes
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.List;

@@ -4,6 +4,7 @@
 // osr: HotInitializer$Table::fill
 // compiled: HotInitializer::peek
 // stress: 5000
+// cached: yes
 public class HotInitializer {
     static long peek(int index) {
         return Table.VALUES[index] + Table.offset + Table.scale() + new Table().born;

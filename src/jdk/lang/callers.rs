@@ -8,7 +8,8 @@ use crate::jdk::natives::nothing;
 use crate::jdk::reflect::class_array;
 use crate::jdk::threads;
 use crate::method_area::{Class, ClassFlags, Method, MethodFlags};
-use crate::runtime::{loading, objects};
+use crate::runtime::loading::{self, ahead};
+use crate::runtime::objects;
 use crate::thread::{Result, Thread};
 use crate::{class, field};
 
@@ -69,8 +70,8 @@ fn class_context(thread: &mut Thread) -> Result<Handle> {
 /// The protection domains on the stack, down to the nearest `doPrivileged`. Null stands for the library's code alone.
 fn stack_context(thread: &mut Thread) -> Result<Option<Handle>> {
     const CONTEXT: &str = "java/security/AccessControlContext";
-    let mut domains: Vec<Object> = Vec::new();
-    let mut privileged = None;
+    let mut classes: Vec<&Class> = Vec::new();
+    let (mut privileged, mut is_making_domain) = (None, false);
     for (frame, activation) in thread.physical_frames().flat_map(|frame| repeat(frame).zip(frame.activations())) {
         let method = activation.code.method;
         let mut class = method.class();
@@ -80,12 +81,20 @@ fn stack_context(thread: &mut Thread) -> Result<Option<Handle>> {
             privileged = Some(parameter(1).map(|context| thread.handle(context)));
             class = parameter(2).map_or(class, Object::mirrored_class);
         }
-        domains.extend(loading::protection_domain(thread, class).filter(|domain| !domains.contains(domain)));
+        // Making a domain may itself ask for the context, which must not start to make it again.
+        is_making_domain |= class.name == ahead::SECURE_LOADER.as_bytes() && method.name() == b"getProtectionDomain";
+        if !class.flags.contains(ClassFlags::BOOT) && classes.last() != Some(&class) {
+            classes.extend((!is_making_domain || !ahead::lacks_domain(thread, class)).then_some(class));
+        }
         if privileged.is_some() {
             break;
         }
     }
-    let domains: Vec<Handle> = domains.into_iter().map(|domain| thread.handle(domain)).collect();
+    let mut domains: Vec<Handle> = Vec::new();
+    for class in classes {
+        let domain = loading::protection_domain(thread, class)?;
+        domains.extend(domain.filter(|domain| domains.iter().all(|other| other.get(thread) != domain.get(thread))));
+    }
     if domains.is_empty() && matches!(privileged, Some(None)) {
         return Ok(None);
     }

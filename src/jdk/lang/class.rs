@@ -84,7 +84,7 @@ fn superclass(_: &mut Thread, class: &'static Class) -> Result<Option<&'static C
 }
 
 fn protection_domain(thread: &mut Thread, class: &'static Class) -> Result<Option<Handle>> {
-    Ok(loading::protection_domain(thread, class).map(|domain| thread.handle(domain)))
+    loading::protection_domain(thread, class)
 }
 
 /// A copy, since the caller may change it.

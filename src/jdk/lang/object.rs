@@ -19,7 +19,7 @@ natives! {
         "notifyAll" => notify_all,
     }
     "java/lang/String" {
-        "intern" => strings::intern,
+        "intern" => strings::intern_for_caller,
     }
     "java/lang/StringUTF16" {
         "isBigEndian" => |_: &mut Thread| Ok(cfg!(target_endian = "big")),

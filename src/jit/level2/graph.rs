@@ -126,6 +126,8 @@ pub enum Check {
     Cast(&'static Class),
     /// The array, then the value.
     Storable,
+    /// That the class, whose mirror is the input, is initialised, or that this thread is initialising it.
+    Initialized(&'static Class),
     /// Fails now and then, for `-XX:+DeoptimizeALot`.
     Stress,
 }
@@ -223,6 +225,7 @@ pub struct Graph {
     pub assumed_final: Vec<&'static Method>,
     /// Whether guards may rest on guesses.
     pub speculates: bool,
+    pub is_provisional: bool,
     /// Whether the first parameter is `this`.
     pub has_receiver: bool,
     /// While the graph is built, the origin of new nodes.

@@ -9,7 +9,7 @@ use bromo_arch::RSP;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::{tiering, traps, unwind};
+use super::{ahead, tiering, traps, unwind};
 use crate::bytecode::{MethodSource, Op, Translator};
 use crate::classfile::{AccessFlags, Kind};
 use crate::interpreter;
@@ -112,6 +112,7 @@ pub(super) fn translate(method: &'static Method) -> &'static MethodCode {
     method.code().unwrap_or_else(|| {
         method.execution.frame_size.store(frame_size, Relaxed);
         method.execution.first_word.store(code.word_address(0), Relaxed);
+        ahead::note_work(method);
         tiering::restart_count(method);
         method.execution.code.set(Some(code));
         method.entry.store(entry, Release);

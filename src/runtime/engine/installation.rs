@@ -15,7 +15,7 @@ use super::{eviction, report, tiering};
 use crate::interpreter;
 use crate::jit::level1::Compiler;
 use crate::jit::level2::Output;
-use crate::method_area::{CompiledMethod, Method, MethodCode, Poll, Reason, code_cache};
+use crate::method_area::{CompiledMethod, Method, MethodCode, Poll, Reason, StoredCode, code_cache};
 use crate::thread::{Thread, with_scratch};
 
 /// Held while a method's code changes hands, and never across a safepoint.
@@ -62,12 +62,29 @@ pub(super) fn compile_baseline(thread: &mut Thread, code: &'static MethodCode, p
 pub(super) fn install_optimized(thread: &mut Thread, mut output: Output, start: Instant) {
     let Some(compiled) = install(thread, &mut output.asm, output.method) else { return };
     report::compiled(compiled, start.elapsed(), &output.notes, &output.inlining_log);
+    publish_optimized(compiled);
+}
+
+pub(super) fn install_stored(thread: &mut Thread, stored: &StoredCode) {
+    let (mut asm, method) = stored.copy();
+    let Some(compiled) = install(thread, &mut asm, method) else { return };
+    report::restored(compiled);
+    if publish_optimized(compiled) {
+        tiering::count_down_from(compiled.method(), stored.calls);
+    } else {
+        tiering::restart_count(compiled.method());
+    }
+}
+
+/// Returns false if the code is out of date already.
+fn publish_optimized(compiled: &'static CompiledMethod) -> bool {
     let (code, _publishing) = (compiled.scopes[0].code, PUBLISHING.lock());
     code.optimizations.fetch_add(1, Relaxed);
     code.is_queued.store(false, Relaxed);
     if compiled.is_obsolete.load(Relaxed) || !compiled.assumed_final.iter().all(|method| method.assume_final()) {
         tiering::count_toward_level_2(code.method, true);
-        return compiled.is_obsolete.store(true, Release);
+        compiled.is_obsolete.store(true, Release);
+        return false;
     }
     if compiled.loop_header.is_some() {
         code_cache::LOOP_CODE.lock().insert((code.word_address(0), compiled.loop_header), compiled);
@@ -78,6 +95,7 @@ pub(super) fn install_optimized(thread: &mut Thread, mut output: Output, start: 
     code.baseline()
         .into_iter()
         .for_each(|baseline| turn_away(baseline, |poll| poll.loop_header == compiled.loop_header));
+    true
 }
 
 /// Takes the code that calls a method without a check out of use, now that it has an override. Only receivers that were

@@ -10,19 +10,23 @@ use crate::thread::{Result, Thread};
 
 /// While a class is being initialised, only its own static methods stay linked to it. Another thread that would run one
 /// must first wait for the initialisation, whereas it may well run any other method.
+pub(super) fn must_await(code: &MethodCode, class: &Class) -> bool {
+    !(class.is_initialized() || code.method.class() == class && code.method.is_static())
+}
+
 pub(super) fn link(thread: &mut Thread, code: &'static MethodCode, index: usize) -> Result<Linked> {
-    if let Some(linked) = code.linked(index) {
-        return Ok(linked);
-    }
-    let (linked, needed) = resolve(thread, code, index)?;
+    let (linked, needed) = match (code.awaited(index), code.resolved(index)) {
+        (None, Some(linked)) => return Ok(linked),
+        (awaited, Some(linked)) => (linked, awaited),
+        (_, None) => resolve(thread, code, index)?,
+    };
     if let Some(class) = needed.filter(|class| !class.is_initialized()) {
         initialization::initialize(thread, class)?;
-        let is_behind_the_check = code.method.class() == class && code.method.is_static();
-        if !class.is_initialized() && !is_behind_the_check {
+        if must_await(code, class) {
             return Ok(linked);
         }
     }
-    code.link(index, linked);
+    code.link(index, linked, false);
     interpreter::relink(code, index);
     Ok(linked)
 }

@@ -16,7 +16,7 @@ mod trace;
 mod traps;
 mod unwind;
 
-pub use ahead::{forget_initialization, prepare};
+pub use ahead::{forget_initialization, new_work, precompile, prelink, prepare};
 pub use installation::invalidate_callers_of;
 use smallvec::SmallVec;
 

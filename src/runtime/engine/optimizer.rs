@@ -17,6 +17,9 @@ use crate::thread::Thread;
 /// The builder recurses once for each level of inlining.
 const STACK_SIZE: usize = 4 * MB;
 
+pub(super) const LOOKUPS: Lookups =
+    Lookups { loaded_class: loading::find_loaded, resolved_class: resolve::resolved_class, is_of_one_run: None };
+
 static QUEUE: Mutex<VecDeque<Request>> = Mutex::new(VecDeque::new());
 static HAS_WORK: Condvar = Condvar::new();
 
@@ -56,11 +59,7 @@ fn optimize(thread: &mut Thread, request: Request) {
     thread.scope(|thread| {
         request.code.method.class().mirror.get(thread).map(|mirror| thread.handle(mirror));
         let start = Instant::now();
-        match level2::compile(
-            thread,
-            request,
-            Lookups { loaded_class: loading::find_loaded, resolved_class: resolve::resolved_class },
-        ) {
+        match level2::compile(thread, request, LOOKUPS) {
             Ok(output) => installation::install_optimized(thread, output, start),
             Err(refusal) => {
                 report::refused(request.code, refusal);

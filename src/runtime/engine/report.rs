@@ -26,6 +26,7 @@ struct Totals {
 /// By level.
 static TOTALS: Mutex<[Totals; 2]> =
     Mutex::new([Totals { methods: 0, bytecode: 0, machine_code: 0, time: Duration::ZERO }; 2]);
+static RESTORED: AtomicU64 = AtomicU64::new(0);
 static DEOPTIMIZATIONS: [AtomicU64; Reason::ALL.len()] = [const { AtomicU64::new(0) }; Reason::ALL.len()];
 
 /// A closed standard output is the program's concern, not the log's.
@@ -80,6 +81,11 @@ pub(super) fn compiled(compiled: &CompiledMethod, time: Duration, notes: &[Note]
     }
 }
 
+pub(super) fn restored(compiled: &CompiledMethod) {
+    events::publish(Event::Compiled { code: compiled, time: Duration::ZERO, notes: &[] });
+    RESTORED.fetch_add(1, Relaxed);
+}
+
 /// Level 1 code can be entered at any loop. The first frame that does so is reported.
 pub(super) fn replaced_on_stack(compiled: &CompiledMethod, header: usize) {
     if flags().print_compilation && compiled.level == 1 && !compiled.was_entered_in_loop.swap(true, Relaxed) {
@@ -112,6 +118,7 @@ pub(super) fn print_totals() {
              inlined, {machine_code} bytes of machine code\n"
         ));
     }
+    print(&format!("From the program cache: {} methods\n", RESTORED.load(Relaxed)));
     for &(reason, name) in Reason::ALL {
         print(&format!("Deoptimized, {name}: {}\n", DEOPTIMIZATIONS[reason as usize].load(Relaxed)));
     }

@@ -3,8 +3,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::installation::{compile_baseline, invalidate};
-use super::{optimizer, report};
+use super::installation::{compile_baseline, install_stored, invalidate};
+use super::{ahead, optimizer, report};
 use crate::classfile::AccessFlags;
 use crate::flags::{Mode, flags};
 use crate::jit::commands;
@@ -20,8 +20,9 @@ const CALLS_BEFORE_RETRY: u32 = 100_000;
 const BYTES_PER_LATE_EXECUTION: usize = 16;
 /// Level 2 code is compiled again, to expect its exceptions, once it has been surprised by this many.
 const MOST_UNEXPECTED_EXCEPTIONS: u32 = 24;
+const MOST_INITIALIZATIONS: u32 = 200;
 
-fn count_down_from(method: &Method, calls: u32) {
+pub(super) fn count_down_from(method: &Method, calls: u32) {
     method.execution.countdown.store(i32::try_from(calls).unwrap_or(i32::MAX), Relaxed);
 }
 
@@ -42,11 +43,15 @@ fn compile(thread: &mut Thread, code: &'static MethodCode) {
     if !commands::may_compile(code.method) {
         return count_down_from(code.method, u32::MAX);
     }
-    compile_baseline(
-        thread,
-        code,
-        flags().tiered_stop_at_level == 4 && !code.method.access.contains(AccessFlags::NATIVE),
-    );
+    if !code.is_warm.swap(true, Relaxed) {
+        ahead::note_work(code.method);
+    }
+    compile_baseline(thread, code, may_optimize(code.method));
+}
+
+/// A native method needs a frame of the interpreter's form for its call.
+pub(super) fn may_optimize(method: &Method) -> bool {
+    flags().tiered_stop_at_level == 4 && !method.access.contains(AccessFlags::NATIVE)
 }
 
 fn optimize(thread: &mut Thread, code: &'static MethodCode, loop_header: Option<u32>) {
@@ -62,7 +67,10 @@ pub(super) fn on_entry(thread: &mut Thread, code: &'static MethodCode) {
         return;
     }
     match code.method.compiled() {
-        None => compile(thread, code),
+        None => match code.stored.swap(None) {
+            Some(stored) => install_stored(thread, stored),
+            None => compile(thread, code),
+        },
         Some(compiled) => {
             count_down_from(code.method, CALLS_BEFORE_RETRY);
             if compiled.profiles {
@@ -117,7 +125,15 @@ pub(super) fn note_late_execution(thread: &mut Thread, compiled: &'static Compil
 /// An instruction has thrown, or let an exception through to its handler, where level 2 code took that not to happen.
 pub(super) fn note_unexpected_exception(compiled: &'static CompiledMethod, at: Activation, reason: Reason) {
     at.code.note_failure(at.index, reason);
-    if compiled.late_executions.fetch_add(1, Relaxed) == MOST_UNEXPECTED_EXCEPTIONS {
+    if compiled.late_executions.fetch_add(1, Relaxed) >= MOST_UNEXPECTED_EXCEPTIONS {
         invalidate(compiled, reason);
+    }
+}
+
+/// Stored code has left a class to the interpreter to initialise. That can go on for ever if the check was moved out of a loop
+/// and this run never uses the class.
+pub(super) fn note_uninitialized_class(compiled: &'static CompiledMethod) {
+    if compiled.late_executions.fetch_add(1, Relaxed) >= MOST_INITIALIZATIONS {
+        invalidate(compiled, Reason::Uninitialized);
     }
 }

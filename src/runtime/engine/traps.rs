@@ -97,6 +97,8 @@ fn fail_guard(thread: &mut Thread, registers: &mut Registers, frame: &Frame, act
     if reason.is_wrong_guess() {
         activation.code.note_failure(activation.index, reason);
         installation::invalidate(compiled, reason);
+    } else if reason == Reason::Uninitialized {
+        tiering::note_uninitialized_class(compiled);
     } else if reason == Reason::Throws {
         tiering::note_unexpected_exception(compiled, activation, reason);
     }

@@ -6,7 +6,7 @@
 use parking_lot::Mutex;
 use smallvec::{SmallVec, smallvec};
 
-use super::{boot_loader, java_base, make_room, mirror, protection_domain, vtable};
+use super::{ahead, boot_loader, java_base, make_room, mirror, vtable};
 use crate::class;
 use crate::classfile::{AccessFlags, BasicType};
 use crate::heap::Handle;
@@ -112,7 +112,7 @@ fn make(thread: &mut Thread, component: &'static Class) -> Result<()> {
 
     let class = class.finish(&secondaries);
     vtable::inherit(class);
-    publish(thread, class, mirror, protection_domain(thread, component).map(|domain| thread.handle(domain)));
+    publish(thread, class, mirror, ahead::origin(thread, component).map(|domain| thread.handle(domain)));
     component.array_class.set(Some(class));
     Ok(())
 }

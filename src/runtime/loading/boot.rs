@@ -84,13 +84,13 @@ pub fn in_library(bytes: &[u8]) -> Option<&'static [u8]> {
     library().mapping.get(start..start + bytes.len())
 }
 
-/// The image's copy of a class of the JDK that the platform or application loader has read from there.
-pub fn original(loader: &Loader, name: &[u8], bytes: &[u8]) -> Option<&'static [u8]> {
+/// The image's file of a class that `loader` would define from there.
+pub fn library_class(loader: &Loader, name: &[u8]) -> Option<&'static [u8]> {
     let module = loader.packages.get(package_name(name))?.module();
     if !loader.kind.is_built_in() || !module.location.get()?.starts_with(IMAGE_URL.as_bytes()) {
         return None;
     }
-    in_library(&library().image.find_class_in(module.name, name).ok()??).filter(|&original| original == bytes)
+    in_library(&library().image.find_class_in(module.name, name).ok()??)
 }
 
 /// Opens the class library, and loads the first classes unless a boot image has them. It needs the heap and the metaspace,

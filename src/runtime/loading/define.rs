@@ -50,7 +50,8 @@ pub struct Hidden {
 /// Checks and defines a class, without linking it. A local handle keeps it alive until the current scope ends.
 pub fn define(thread: &mut Thread, loader: &'static Loader, definition: Definition) -> Result<&'static Class> {
     let is_generated = loader.kind == LoaderKind::Boot && definition.hidden.is_some();
-    let original = definition.name.and_then(|name| boot::original(loader, name, definition.bytes));
+    let original = definition.name.and_then(|name| boot::library_class(loader, name));
+    let original = original.filter(|&original| original == definition.bytes);
     let definition = Definition { bytes: original.unwrap_or(definition.bytes), ..definition };
     let file = parse(thread, loader, &definition, is_generated || original.is_some())?;
     let name = definition.name.unwrap_or(file.name());
@@ -212,6 +213,7 @@ impl Draft<'_> {
         if let Some(hidden) = self.definition.hidden {
             flags |= ClassFlags::HIDDEN | if hidden.privileged { ClassFlags::PRIVILEGED } else { ClassFlags::empty() };
         }
+        flags.set(ClassFlags::LOCATED, self.definition.source.is_some_and(|source| source.contains(":/")));
         let inherits = |flag| self.supertypes.iter().any(|supertype| supertype.flags.contains(flag));
         let is_interface = self.file.access.contains(AccessFlags::INTERFACE);
         let is_default = |method: &Member| !method.access.intersects(AccessFlags::ABSTRACT | AccessFlags::STATIC);

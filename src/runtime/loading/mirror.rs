@@ -80,7 +80,3 @@ pub fn modifiers(class: &Class) -> u16 {
     }
     access.bits()
 }
-
-pub fn protection_domain<'a>(thread: &'a Thread, class: &Class) -> Option<Object<'a>> {
-    class.mirror().get(thread).reference(injected::PROTECTION_DOMAIN)
-}

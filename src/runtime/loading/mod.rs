@@ -2,6 +2,7 @@
 //!
 //! No lock of the VM's is held while Java code runs. Threads may race to load a class; its loader's table picks the winner.
 
+pub mod ahead;
 mod arrays;
 mod boot;
 pub(super) mod constraints;
@@ -15,14 +16,16 @@ mod mirror;
 pub mod search_path;
 mod vtable;
 
+pub use ahead::{is_ahead_of_time, protection_domain};
 pub use arrays::{array_class, primitive_array_class, primitive_class};
-pub use boot::{BootPath, Dialect, boot_loader, in_library, library_mapping, start};
+pub use boot::{BootPath, Dialect, boot_loader, in_library, library_class, library_mapping, start};
 pub(super) use boot::{dialect, java_base};
 pub use define::{Definition, Hidden, define};
 pub(super) use loaders::keep_alive;
 pub use loaders::loader_of;
 pub(super) use members::new_method;
-pub use mirror::{modifiers, protection_domain};
+pub use mirror::modifiers;
+pub use search_path::Jar;
 pub(super) use vtable::can_override;
 
 use super::exceptions::{is_pending, throw, throw_with_cause};
@@ -122,6 +125,10 @@ fn initiate(thread: &mut Thread, loader: &'static Loader, name: &[u8]) -> Result
             }
         }
         _ => {}
+    }
+    if let Some(find) = ahead::finder() {
+        let class = find(thread, loader, name)?;
+        return constraints::record(thread, loader, class).map(Some);
     }
     loaders::with_lock(thread, loader, |thread| match loader.classes.get(name) {
         None => call_load_class(thread, loader, name),

@@ -22,7 +22,7 @@ struct Entry {
     jar: OnceLock<Option<Jar>>,
 }
 
-struct Jar {
+pub struct Jar {
     archive: ZipSliceArchive<Vec<u8>>,
     files: FxHashMap<Vec<u8>, (ZipArchiveEntryWayfinder, CompressionMethod)>,
 }
@@ -48,7 +48,7 @@ impl Entry {
 }
 
 impl Jar {
-    fn open(path: &Path) -> Option<Jar> {
+    pub fn open(path: &Path) -> Option<Jar> {
         let archive = ZipArchive::from_slice(fs::read(path).ok()?).ok()?;
         let records = archive.entries().map_while(Result::ok);
         let files =
@@ -56,7 +56,15 @@ impl Jar {
         Some(Jar { files: files.collect(), archive })
     }
 
-    fn read(&self, name: &str) -> Option<Vec<u8>> {
+    pub fn names(&self) -> impl Iterator<Item = &[u8]> {
+        self.files.keys().map(Vec::as_slice)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.files.contains_key(name.as_bytes())
+    }
+
+    pub fn read(&self, name: &str) -> Option<Vec<u8>> {
         let &(place, method) = self.files.get(name.as_bytes())?;
         let stored = self.archive.get_entry(place).ok()?.data();
         if method == CompressionMethod::STORE {

@@ -6,7 +6,7 @@ use crate::classfile::{AccessFlags, Version};
 use crate::method_area::{Class, Loader, LoaderKind, Package};
 use crate::runtime::describe::origins;
 use crate::runtime::exceptions::{is_pending, throw};
-use crate::runtime::loading::protection_domain;
+use crate::runtime::loading::ahead::location;
 use crate::thread::{Result, Thread};
 
 /// A class that refers to another. It may still be in the making.
@@ -85,7 +85,7 @@ fn is_relaxed(thread: &Thread, from: &Class, class: &Class) -> bool {
     [from, class].iter().all(|class| class.pool().major_version() < Version::JAVA_5)
         && from.loader() == class.loader()
         && from.loader().kind.is_built_in()
-        && protection_domain(thread, from) == protection_domain(thread, class)
+        && location(thread, from) == location(thread, class)
 }
 
 /// Whether `from` may use a member of `holder` that it names through the class `named`.

@@ -5,13 +5,13 @@
 
 use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 use crate::heap::Handle;
 use crate::memory::Address;
 use crate::method_area::{Arena, CallSite, Class, Field, Link, Method, Root, short_address};
 use crate::runtime::exceptions::{THROWABLE, is_pending, new_exception, throw, throw_made, throw_stack_overflow};
-use crate::runtime::objects;
+use crate::runtime::{loading, objects};
 use crate::thread::{Result, Thread, Throw};
 use crate::{class, field};
 
@@ -103,6 +103,10 @@ impl<T: Outcome> Entry<T> {
         self.read(T::TAG)
     }
 
+    pub fn replace(&self, outcome: &'static T) {
+        self.cell.store(short_address(outcome) | T::TAG, Release);
+    }
+
     /// Returns the outcome that won.
     pub fn set(&self, outcome: &'static T) -> &'static T {
         self.publish(outcome, T::TAG);
@@ -134,7 +138,7 @@ impl<T: Outcome> Entry<T> {
                 let outcome = self.set(outcome);
                 self.repeat_failure(thread).map(|()| outcome)
             }
-            Err(pending) if is_pending(thread, "java/lang/LinkageError") => {
+            Err(pending) if is_pending(thread, "java/lang/LinkageError") && !loading::is_ahead_of_time() => {
                 let error = thread.catch(pending);
                 let failure = summarize(thread, error)?;
                 let root = self.arena.new_root();

@@ -70,17 +70,20 @@ pub fn polymorphic(thread: &mut Thread, from: &'static Method, index: u16) -> Re
 /// `upcall` is given an array to put the appendix in, and returns the adapter's `MemberName`.
 fn link(
     thread: &mut Thread,
-    from: &Class,
+    from: &'static Class,
     upcall: impl FnOnce(&mut Thread, Handle) -> Result<Value>,
 ) -> Result<&'static CallSite> {
     let object = class!(thread, "java/lang/Object")?;
     let appendix = objects::array_of(thread, object, [None], |_, null| Ok(null))?;
+    let newest_before = from.arena.classes().next();
     let member = upcall(thread, appendix)?.reference();
+    let mut new_classes = from.arena.classes().take_while(|&class| Some(class) != newest_before);
+    let spun = new_classes.find(|class| class.is_hidden() && class.name.starts_with(from.name));
     let adapter = member.and_then(|member| method_handles::method_of(member.get(thread)));
     let adapter =
         adapter.ok_or_else(|| throw(thread, "java/lang/LinkageError", "bad value from MethodHandleNatives"))?;
     loading::keep_alive(thread, from.arena, adapter.class().arena);
-    let site: &CallSite = from.arena.store(CallSite { appendix: Root::default(), adapter });
+    let site: &CallSite = from.arena.store(CallSite { appendix: Root::default(), adapter, spun });
     from.arena.adopt(&site.appendix);
     site.appendix.set(appendix.get(thread).element(0));
     Ok(site)

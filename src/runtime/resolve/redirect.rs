@@ -4,7 +4,8 @@ use std::sync::atomic::AtomicU32;
 
 use super::Entry;
 use crate::classfile::{AccessFlags, Constant};
-use crate::method_area::{Class, Link, Method, MethodFlags};
+use crate::interpreter;
+use crate::method_area::{Class, Link, Linked, Method, MethodFlags};
 use crate::runtime::native::{self, Binding, NativeFn};
 use crate::runtime::{linking, loading};
 use crate::thread::{Result, Thread};
@@ -36,7 +37,15 @@ pub fn redirect(
             ..*method
         });
         native::bind(stand_in, Binding { function, data: 0 });
-        Entry::at(caller, index).set(stand_in);
+        Entry::at(caller, index).replace(stand_in);
+        // An image may have linked the calls already.
+        for code in caller.methods.iter().filter_map(Method::code) {
+            let is_call = |&at: &usize| matches!(code.resolved(at), Some(Linked::Method(callee)) if callee == method);
+            for at in (0..code.view().instructions.len()).filter(is_call) {
+                code.link(at, Linked::Nothing, false);
+                interpreter::relink(code, at);
+            }
+        }
     }
     Ok(())
 }

@@ -14,8 +14,7 @@ use crate::heap::layout::MIRRORED_CLASS_OFFSET;
 use crate::jit::LOOP_ALIGNMENT;
 use crate::jit::level2::Request;
 use crate::jit::level2::graph::{BlockId, Check, Graph, Id, Node, Operation, Place, Property};
-use crate::method_area::Note;
-use crate::method_area::{CompiledMethod, Entrance, Poll, Residents, Site, SiteKind, short_address};
+use crate::method_area::{Class, CompiledMethod, Entrance, Note, Poll, Residents, Site, SiteKind, short_address};
 use crate::templates::registers::{METHOD, RESULT};
 use crate::templates::{Linkage, Templates, Variant, register, size_of_kind, stubs};
 use crate::thread::frame;
@@ -28,6 +27,8 @@ struct Trap {
     stub: u32,
     site: Site,
     resume: Option<Label>,
+    /// A class, and where to go on without trapping if this thread is initialising it.
+    excuse: Option<(&'static Class, Label)>,
 }
 
 struct Emitter<'a> {
@@ -53,6 +54,9 @@ pub fn emit(graph: &Graph, layout: &Layout, allocation: Allocation, request: Req
     if request.loop_header.is_none() {
         Templates::new(&mut asm).check_stack(Value::Imm(frame_size as i32));
         polls.push(Poll { end: asm.position(), loop_header: None });
+        if graph.is_provisional {
+            Templates::new(&mut asm).count_down();
+        }
         Templates::new(&mut asm).build_frame(Value::Imm(frame_size as i32));
     }
     let new_counter = || Mem::Absolute(short_address(request.code.method.class().arena.store(AtomicU32::new(0))));
@@ -73,6 +77,7 @@ pub fn emit(graph: &Graph, layout: &Layout, allocation: Allocation, request: Req
     emitter.out_of_line();
     let method = CompiledMethod {
         level: 2,
+        profiles: graph.is_provisional,
         loop_header: request.loop_header,
         body_size,
         frame_size,
@@ -88,7 +93,7 @@ pub fn emit(graph: &Graph, layout: &Layout, allocation: Allocation, request: Req
             .collect(),
         ..CompiledMethod::default()
     };
-    Output { asm: emitter.asm, method, notes: emitter.notes, inlining_log: String::new() }
+    Output { asm: emitter.asm, method, notes: emitter.notes, inlining_log: String::new(), provisional_calls: 0 }
 }
 
 impl Emitter<'_> {
@@ -112,8 +117,11 @@ impl Emitter<'_> {
 
     fn out_of_line(&mut self) {
         self.notes.push(Note { offset: self.asm.position(), instruction: None });
-        for Trap { label, stub, site, resume } in std::mem::take(&mut self.traps) {
+        for Trap { label, stub, site, resume, excuse } in std::mem::take(&mut self.traps) {
             self.asm.bind(label);
+            if let Some((class, excused)) = excuse {
+                self.templates().jump_if_initializing(class, excused);
+            }
             self.asm.call(stub);
             self.sites.push(Site { offset: self.asm.position() - 1, ..site });
             resume.into_iter().for_each(|resume| self.asm.jump(resume));
@@ -149,7 +157,11 @@ impl Emitter<'_> {
                 if let Some((label, site)) = self.node(id, result, &inputs).zip(site) {
                     let stub = if node.op == Operation::Poll { stubs::get().poll } else { stubs::get().execute };
                     let resume = (kind == SiteKind::Before).then(|| self.asm.here());
-                    self.traps.push(Trap { label, stub, site, resume });
+                    let excuse = match node.op {
+                        Operation::Guard(Check::Initialized(class)) => Some((class, self.asm.here())),
+                        _ => None,
+                    };
+                    self.traps.push(Trap { label, stub, site, resume, excuse });
                 }
                 if kind == SiteKind::Before {
                     self.fresh = node.allocated_class().filter(|class| !class.is_array()).map(|_| id);
@@ -254,6 +266,7 @@ impl Emitter<'_> {
                 templates.emit(Op::CheckCast, &Linkage::type_check(class), result, inputs)
             }
             Operation::Guard(Check::Storable) => templates.check_array_store(first(), register(inputs[1])),
+            Operation::Guard(Check::Initialized(class)) => templates.check_initialized(class),
             Operation::Guard(Check::Stress) => {
                 templates.asm.add_to_memory(Size::Dword, self.stress_counter?, STRESS_STEP);
                 templates.slow_if(Cc::Below);

@@ -30,6 +30,8 @@ pub struct Output {
     pub method: CompiledMethod,
     pub notes: Vec<Note>,
     pub inlining_log: String,
+    /// The calls after which provisional code is to be replaced.
+    pub provisional_calls: u32,
 }
 
 enum Step {

@@ -84,6 +84,8 @@ impl Builder<'_> {
         let (is_forced, is_small) =
             (is_plumbing(target) || commands::applies(CompileAction::Inline, target), size <= flags.max_inline_size);
         let is_optional = !is_forced && size > TINY;
+        let own_size = target.compiled().filter(|own| own.level == 2).map(|own| own.body_size);
+        let own_size = own_size.or_else(|| Some(callee.stored.get()?.body_size()));
         let refusals = [
             (!commands::may_inline(target), "disallowed by CompileCommand"),
             (!flags.inline, "inlining is off"),
@@ -105,9 +107,7 @@ impl Builder<'_> {
             (is_optional && size > flags.freq_inline_size, "too large"),
             (is_optional && !is_small && frequency < HOT, "not hot enough"),
             (
-                is_optional
-                    && !is_small
-                    && target.compiled().is_some_and(|own| own.level == 2 && own.body_size as usize > LARGEST_COMPILED),
+                is_optional && !is_small && own_size.is_some_and(|size| size as usize > LARGEST_COMPILED),
                 "already large",
             ),
         ];

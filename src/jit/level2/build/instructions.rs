@@ -3,15 +3,19 @@
 use super::{Activation, Builder, Result};
 use crate::bytecode::{Op, Test};
 use crate::classfile::instruction::{BinaryOp, Condition};
-use crate::classfile::{BasicType, FieldType, Kind};
+use crate::classfile::{AccessFlags, BasicType, FieldType, Kind};
+use crate::jit::level2::Refusal;
 use crate::jit::level2::graph::{Check, Clobber, Id, Inputs, Node, Operation, Place, Property, Type};
 use crate::method_area::{ClassFlags, Field, Linked, Reason};
+
+/// What a block this infrequent does hardly counts.
+const RARE: f32 = 0.05;
 
 impl Builder<'_> {
     /// Returns whether control goes on to the next instruction.
     pub(super) fn instruction(&mut self, at: &mut Activation, inputs: Inputs) -> Result<bool> {
         let instruction = &at.code.instructions[at.index];
-        let (op, linked) = (instruction.op, at.method.linked(at.index));
+        let (op, linked) = (instruction.op, self.link_of(at)?);
         let result = match (op, linked) {
             (Op::CheckCast | Op::InstanceOf, None) if self.may_guess(at, Reason::Unlinked) => {
                 let null = self.graph.number(Kind::Reference, 0);
@@ -39,6 +43,30 @@ impl Builder<'_> {
             at.values[usize::from(slot)] = result;
         }
         Ok(op.falls_through())
+    }
+
+    /// What the instruction has linked to. Code for later runs checks that the class that it needs is initialised by then.
+    fn link_of(&mut self, at: &mut Activation) -> Result<Option<Linked>> {
+        if self.lookups.is_of_one_run.is_none() {
+            return Ok(at.method.linked(at.index));
+        }
+        if let Some(class) = at.method.awaited(at.index).filter(|class| !class.is_initialized()) {
+            let mirror = self.object_in(&class.mirror);
+            self.guard(at, Check::Initialized(class), &[mirror], Reason::Uninitialized);
+        }
+        let linked = at.method.resolved(at.index);
+        if let Some(Linked::Field(field)) = linked
+            && field.access.contains(AccessFlags::STATIC | AccessFlags::FINAL)
+            && !field.class().is_initialized()
+            && self.graph.blocks[self.block].frequency > RARE
+        {
+            // A call through a handle that is no constant is many times slower.
+            if field.descriptor().starts_with(b"Ljava/lang/invoke/") {
+                return Err(Refusal::NeedsConstants);
+            }
+            self.graph.is_provisional = true;
+        }
+        Ok(linked)
     }
 
     pub(super) fn effect(&mut self, at: &Activation, op: Op, linked: Option<Linked>, inputs: &[Id]) -> Id {

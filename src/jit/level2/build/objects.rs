@@ -133,6 +133,9 @@ impl Builder<'_> {
 
     pub(super) fn constant_field(&mut self, holder: Id, field: &Field) -> Option<Id> {
         self.object_of(holder).filter(|object| field.is_static() || object.class().is_subtype_of(field.class()))?;
+        if self.lookups.is_of_one_run.is_some_and(|is_of_one_run| is_of_one_run(field)) {
+            return None;
+        }
         let (is_stable, is_final) = (is_stable(field), is_constant(field));
         (is_stable || is_final)
             .then(|| self.read(holder, field.offset as usize, field.basic_type, is_stable, is_final))

@@ -25,7 +25,8 @@ pub fn may_guard_entry(graph: &Graph, around: &Loop, reason: Reason) -> bool {
 /// Moves a node to the end of the loop's entry block. A guard takes the state there.
 pub fn move_to_entry(graph: &mut Graph, around: &Loop, id: Id, reason: Reason) {
     let entry = around.entry(graph);
-    if let Operation::Guard(_) = graph[id].op {
+    if let Operation::Guard(check) = graph[id].op {
+        let reason = if let Check::Initialized(_) = check { Reason::Uninitialized } else { reason };
         let jump = &graph[graph.last(entry)];
         (graph[id].state, graph[id].virtuals, graph[id].reason) = (jump.state, jump.virtuals.clone(), reason);
     }
