@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 
-use crate::method_area::{Class, CompiledMethod, Note, Reason};
+use crate::method_area::{Class, CompiledMethod, MethodCode, Note, Reason};
 
 pub enum Event<'a> {
     /// A class or interface was defined. The source is as `-verbose:class` shows it: `jrt:/java.base`, a URL, or the
@@ -24,6 +24,8 @@ pub enum Event<'a> {
         time: Duration,
         notes: &'a [Note],
     },
+    /// The optimiser gave up on a method.
+    Refused(&'static MethodCode),
     /// Level 2 code has guessed wrong, and is out of use.
     Invalidated(&'a CompiledMethod, Reason),
     /// The publishing thread has this name from now on.
@@ -81,6 +83,9 @@ pub enum Cause {
     AllocationFailure,
     /// `System.gc()`, which `-XX:+DisableExplicitGC` turns off.
     Explicit,
+    DiagnosticCommand,
+    HeapInspection,
+    HeapDump,
     MetadataThreshold,
     MetadataExhausted,
     Stress,
@@ -100,6 +105,9 @@ impl Cause {
         match self {
             Cause::AllocationFailure => "Allocation Failure",
             Cause::Explicit => "System.gc()",
+            Cause::DiagnosticCommand => "Diagnostic Command",
+            Cause::HeapInspection => "Heap Inspection Initiated GC",
+            Cause::HeapDump => "Heap Dump Initiated GC",
             Cause::MetadataThreshold => "Metadata GC Threshold",
             Cause::MetadataExhausted => "Metadata GC Clear Soft References",
             Cause::Stress => "StressGC",

@@ -37,3 +37,5 @@ pub mod image;
 pub mod launcher;
 
 pub mod bench;
+
+pub mod watch;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bromo::{bench, image, launcher};
+use bromo::{bench, image, launcher, watch};
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os();
@@ -13,6 +13,7 @@ fn main() -> ExitCode {
         Some("cache") if arguments[1..] == ["build"] => launcher::build_image(),
         Some("cache") => image::run_command(&arguments[1..]),
         Some("home") => launcher::print_home(&arguments[1..]),
+        Some("watch") => watch::run(&arguments[1..]),
         _ => launcher::run(&executable, arguments),
     }
 }

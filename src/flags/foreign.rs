@@ -47,7 +47,6 @@ pub(super) static GROUPS: &[Group] = &[
         fate: Fate::Warned("its successors are -XX:MetaspaceSize and -XX:MaxMetaspaceSize"),
         members: "MaxPermSize PermSize",
     },
-    Group { fate: Fate::Warned("Bromo writes no heap dumps"), members: "HeapDumpOnOutOfMemoryError" },
     Group {
         fate: Fate::Warned("Bromo runs no command and forces no crash on an error"),
         members: "CrashOnOutOfMemoryError OnError OnOutOfMemoryError",
@@ -71,21 +70,21 @@ pub(super) static GROUPS: &[Group] = &[
         members: "AdaptiveSizePolicyWeight AlwaysActAsServerClassMachine AlwaysPreTouch ArchiveClassesAtExit
             AutoBoxCacheMax AutoCreateSharedArchive BiasedLockingStartupDelay CICompilerCount
             CMSClassUnloadingEnabled CMSParallelRemarkEnabled CompactStrings
-            CompressedClassSpaceSize CreateCoredumpOnCrash DebugNonSafepoints DisableAttachMechanism
+            CompressedClassSpaceSize CreateCoredumpOnCrash DebugNonSafepoints
             EliminateAllocations EliminateLocks EnableDynamicAgentLoading ErrorFile
             ExplicitGCInvokesConcurrent
             G1MixedGCCountTarget G1NewSizePercent G1PeriodicGCInterval
-            G1RSetUpdatingPauseTimePercent HeapDumpPath InitialCodeCacheSize
+            G1RSetUpdatingPauseTimePercent InitialCodeCacheSize
             InitialTenuringThreshold InlineSmallCode
             MaxMetaspaceFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage
             NativeMemoryTracking OmitStackTraceInFastThrow OptimizeStringConcat
-            ParallelRefProcEnabled PerfDisableSharedMem ResizeTLAB
+            ParallelRefProcEnabled PreserveFramePointer ResizeTLAB
             ScavengeBeforeFullGC SegmentedCodeCache SharedArchiveFile SoftMaxHeapSize
             StringTableSize TLABSize Tier3InvocationThreshold TieredCompilation
             UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAVX UseBiasedLocking
             UseCMSInitiatingOccupancyOnly UseCodeCacheFlushing UseCompactObjectHeaders UseCompressedClassPointers
             UseCompressedOops UseContainerSupport UseCountedLoopSafepoints UseGCOverheadLimit UseLargePages UseNUMA
-            UsePerfData UseStringDeduplication UseTransparentHugePages ZGenerational
+            UseStringDeduplication UseTransparentHugePages ZGenerational
             -Xdebug -Xfuture -Xnoagent -Xrs -Xshare -client -server",
     },
 ];

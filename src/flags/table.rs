@@ -238,6 +238,22 @@ flag_table! {
         /// Skip unknown options instead of exiting.
         IgnoreUnrecognizedVMOptions => ignore_unrecognized_vm_options: bool = false;
     }
+    "Monitoring" {
+        /// Share counters with `jps`, `jstat` and `bromo watch`, once a run has lasted a tenth of a second.
+        UsePerfData => use_perf_data: bool = true;
+        /// The same as `-XX:-UsePerfData`.
+        PerfDisableSharedMem => perf_disable_shared_mem: bool = false;
+        /// Refuse `jcmd`, `jstack` and `jmap`.
+        DisableAttachMechanism => disable_attach_mechanism: bool = false;
+        /// Dump the heap at the first `OutOfMemoryError` of the heap or metaspace.
+        HeapDumpOnOutOfMemoryError => heap_dump_on_out_of_memory_error: bool = false;
+        /// The file or folder for that dump. Unset, it is `java_pid%p.hprof`, where `%p` is the process's number.
+        HeapDumpPath => heap_dump_path: Option<String> = None;
+        /// How hard to compress that dump; 0 means not at all.
+        HeapDumpGzipLevel => heap_dump_gzip_level: u32 = 0, 0 to 9;
+        /// At exit, write the file from which Linux `perf` takes the names of compiled methods.
+        DumpPerfMapAtExit => dump_perf_map_at_exit: bool = false;
+    }
     "Logs and checks" {
         /// Print the value of every flag at start.
         PrintFlagsFinal => print_flags_final: bool = false;

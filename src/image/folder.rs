@@ -1,7 +1,7 @@
 //! The cache folder. It is used only if it is the user's own and nobody else may write to it. Each image and program has a
 //! folder in it, and the least recently used ones go when all together are too large.
 
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
 use std::fs::{self, DirBuilder, Metadata};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use std::{env, io};
 
 use crate::memory::MB;
+pub(super) use crate::observe::presence::is_private;
 
 const CAPACITY: u64 = 512 * MB as u64;
 /// What an entry counts for at least, so that small ones are bounded in number too.
@@ -29,12 +30,6 @@ pub fn cache_folder() -> io::Result<PathBuf> {
 
 pub(super) fn make_private(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
-}
-
-#[expect(unsafe_code, reason = "std cannot tell the user")]
-pub(super) fn is_private(metadata: &Metadata) -> bool {
-    // SAFETY: `geteuid` has no preconditions.
-    metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0
 }
 
 /// Text that changes whenever a file does. Unlike its date, a file's change time cannot be set back.

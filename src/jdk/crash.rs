@@ -15,6 +15,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use super::threads;
 use crate::memory::{Address, CODE_CACHE};
+use crate::observe::presence;
 use crate::runtime::backtrace;
 use crate::thread::{Anchor, Thread};
 
@@ -102,6 +103,7 @@ fn begin(cause: &str) {
 }
 
 fn finish(advice: &str, native_stack: fn()) -> ! {
+    presence::withdraw();
     say!("#\n# {advice}");
     say!("# Include all of this text, and the command line:");
     say!("#   {}", Vec::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned())).join(" "));

@@ -53,6 +53,10 @@ pub fn resume(thread: &mut Thread, settings: Settings, redo: fn(&mut Thread) -> 
     Ok(())
 }
 
+pub(super) fn has_started() -> bool {
+    STARTED.is_completed()
+}
+
 /// Waits until [`start`] has succeeded.
 pub(super) fn await_start() {
     STARTED.wait();

@@ -12,6 +12,7 @@ mod lang;
 pub mod lifecycle;
 mod management;
 mod misc;
+pub mod monitoring;
 mod platform_text;
 mod reflect;
 pub mod release;

@@ -23,6 +23,8 @@ pub struct Release {
     pub jni_version: i32,
     /// Whether a `NoSuchFieldError` also names the class and the field's type.
     pub describes_missing_fields: bool,
+    /// Whether a diagnostic command names the permission that it needs.
+    pub commands_have_permissions: bool,
     pub main_method: MainMethodReport,
     pub stack_walk: StackWalkProtocol,
 }
@@ -55,6 +57,7 @@ const JDK_17: Release = Release {
     first_thread_id: 2,
     reflects_through_handles: false,
     describes_missing_fields: false,
+    commands_have_permissions: true,
     main_method: MainMethodReport::None,
     stack_walk: StackWalkProtocol::MemberNames,
 };
@@ -74,6 +77,7 @@ const JDK_25: Release = Release {
     number: 25,
     jni_version: jni_sys::JNI_VERSION_24,
     first_thread_id: 4,
+    commands_have_permissions: false,
     main_method: MainMethodReport::Booleans,
     stack_walk: StackWalkProtocol::ResolvedMethods,
     ..JDK_21

@@ -23,6 +23,11 @@ pub struct Settings {
 static INSTALLED: OnceLock<Settings> = OnceLock::new();
 
 impl Settings {
+    /// The version without its build, as in `java.version`.
+    pub fn java_version(&self) -> &str {
+        self.version.split_once('+').map_or(&self.version, |(version, _)| version)
+    }
+
     pub(super) fn install(self) {
         INSTALLED.get_or_init(|| self);
     }

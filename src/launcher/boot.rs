@@ -12,16 +12,18 @@ use crate::heap::Handle;
 use crate::image::{self, Start};
 use crate::jdk::crash;
 use crate::jdk::jni::libraries;
+use crate::jdk::monitoring::agent;
 use crate::jdk::release::{Release, release};
 use crate::jdk::{Settings, lifecycle, signals, threads};
 use crate::method_area::metaspace;
 use crate::runtime::loading::{self, BootPath};
-use crate::runtime::{engine, strings};
+use crate::runtime::{engine, exceptions, strings};
 use crate::thread::{Thread, prepare_safepoints};
 use crate::{call_virtual, field, gc, observe, report};
 
 /// Returns only if there is no thread to run `launch` on.
 pub fn run(launch: Launch, flags: Flags) -> ExitCode {
+    signals::install();
     let Launch { jdk, java_home, properties, assertions, .. } = &launch;
     let (jdk_home, jdk_description, release) = (&*jdk.home, &*jdk.description, jdk.release);
     let main = if let Action::Run(program) = &launch.action { Some(main_of(program)) } else { None };
@@ -63,8 +65,12 @@ fn following(recipe: &image::Recipe, Launch { jdk, java_home, .. }: Launch) -> L
 fn boot(launch: Launch, start: Start) -> ExitCode {
     prepare_safepoints();
     crash::install();
-    signals::install();
+    let is_worker = start.recipe().is_some();
     match threads::spawn(flags().thread_stack_size(), || run_main_thread(launch, start)) {
+        // A process that works on an image takes no signals, and tools don't see it.
+        Ok(()) if is_worker => loop {
+            std::thread::park();
+        },
         Ok(()) => signals::dispatch(),
         Err(error) => {
             report(&format!("Could not create the main thread with the stack size of -Xss: {error}"));
@@ -121,7 +127,7 @@ fn start_vm(thread: &mut Thread, launch: &mut Launch, start: &Start) -> Result<(
         Start::Restore(..) => lifecycle::resume(thread, settings, image::redo).map(|()| true),
         Start::Cold | Start::Work(_) => lifecycle::start(thread, settings),
     };
-    match started {
+    match started.and_then(|is_up| if is_up { agent::start_if_configured(thread).map(|()| true) } else { Ok(false) }) {
         Ok(true) => Ok(()),
         Ok(false) => process::exit(1),
         Err(thrown) => {
@@ -140,9 +146,7 @@ fn describe(thread: &mut Thread, exception: Handle) -> String {
     for prefix in std::iter::once("").chain(["Caused by: "; MOST_CAUSES]) {
         let Some(exception) = next else { break };
         let object = exception.get(thread);
-        let message = object.reference(field!(THROWABLE, "detailMessage")).map(strings::to_string);
-        let message = message.map(|message| format!(": {message}")).unwrap_or_default();
-        lines.push(format!("{prefix}{}{message}", object.class().java_name()));
+        lines.push(format!("{prefix}{}", exceptions::summary(object)));
         next =
             object.reference(field!(THROWABLE, "cause")).filter(|&cause| cause != object).map(|it| thread.handle(it));
         let mut add_frames = || {

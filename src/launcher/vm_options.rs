@@ -80,9 +80,6 @@ pub(super) fn apply(options: impl Iterator<Item = OsString>, launch: &mut Launch
 
 /// Why `-Dname` can't do what the user expects.
 fn objection_to_property(name: &str) -> Option<String> {
-    if name == "com.sun.management.jmxremote" || name == "com.sun.management.jmxremote.port" {
-        return Some("Bromo starts no JMX agent".to_owned());
-    }
     let mut reserved = LIBRARY_OPTIONS.iter().filter(|option| option.property.starts_with("jdk.module."));
     reserved.find(|option| name.starts_with(option.property)).map(|option| format!("use {} instead", option.name))
 }

@@ -1,12 +1,17 @@
 //! What the VM shows of its work. Everything here listens to the one stream in [`crate::events`].
 
-mod calendar;
+pub mod calendar;
 pub mod counters;
 mod details;
-mod heap_summary;
+pub mod heap_dump;
+pub mod heap_summary;
+pub mod histogram;
 mod log_file;
 mod messages;
 mod regions;
+pub mod perf_data;
+pub mod perf_map;
+pub mod presence;
 pub mod sampler;
 mod selection;
 pub mod unified;
@@ -15,11 +20,18 @@ pub use unified::LogError;
 
 use crate::events;
 use crate::flags::flags;
+use crate::runtime::out_of_memory::ON_FIRST_ERROR;
 
 /// Starts the counters and the logs that the flags ask for. The heap must exist.
 pub fn start() -> Result<(), LogError> {
     events::subscribe(counters::count);
     let flags = flags();
+    if flags.heap_dump_on_out_of_memory_error {
+        *ON_FIRST_ERROR.lock() = Some(heap_dump::on_out_of_memory);
+    }
+    if flags.dump_perf_map_at_exit {
+        perf_map::write_at_exit();
+    }
     let mut details_file = None;
     for specification in &flags.log_specifications {
         // As in JDK 8, details take the place of the lines of `-verbose:gc` and `-Xloggc`.

@@ -122,7 +122,8 @@ pub fn origin(throwable: Object) -> Option<JavaFrame> {
     decode(entry).filter(|_| entry & BELOW_HIDDEN == 0)
 }
 
-fn line_of(JavaFrame { method, bci }: JavaFrame) -> i32 {
+/// The source line, or -1 if it is unknown, or -2 in a native method.
+pub fn line_of(JavaFrame { method, bci }: JavaFrame) -> i32 {
     if method.access.contains(AccessFlags::NATIVE) {
         return NATIVE_LINE;
     }
@@ -160,7 +161,7 @@ pub fn elements(thread: &mut Thread, frames: &[JavaFrame]) -> Result<Handle> {
     })
 }
 
-/// The frame as a stack trace prints it, such as `java.lang.Thread.run(Thread.java:840)`.
+/// The frame as a thread dump prints it, such as `java.lang.Thread.run(java.base@17.0.2/Thread.java:840)`.
 pub fn describe(frame: JavaFrame) -> String {
     let class = frame.method.class();
     let place = match (class.attributes().source_file().map(to_string), line_of(frame)) {
@@ -169,5 +170,6 @@ pub fn describe(frame: JavaFrame) -> String {
         (Some(file), UNKNOWN_LINE) => file,
         (Some(file), line) => format!("{file}:{line}").into(),
     };
-    format!("{}.{}({place})", class.java_name(), to_string(frame.method.name()))
+    let module = class.module().versioned_name().map(|name| name + "/").unwrap_or_default();
+    format!("{}.{}({module}{place})", class.java_name(), to_string(frame.method.name()))
 }

@@ -17,6 +17,12 @@ impl Loader {
 }
 
 impl Module {
+    /// `java.sql@17.0.2`, or `None` for an unnamed module.
+    pub fn versioned_name(&self) -> Option<String> {
+        let version = self.version.get().map(|version| format!("@{}", to_string(version))).unwrap_or_default();
+        self.is_named().then(|| format!("{}{version}", to_string(self.name)))
+    }
+
     /// `module java.sql`, or `unnamed module @0x1b6d3586`.
     pub fn describe(&self, thread: &Thread) -> String {
         if self.is_named() {

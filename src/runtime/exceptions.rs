@@ -92,6 +92,12 @@ pub(super) fn new_exception(
     Ok(exception)
 }
 
+/// An exception's class and message, read without running Java code.
+pub fn summary(exception: Object) -> String {
+    let message = exception.reference(field!(THROWABLE, "detailMessage")).map(strings::to_string);
+    exception.class().java_name() + &message.map(|message| format!(": {message}")).unwrap_or_default()
+}
+
 /// Whether the object is an instance of the boot loader's class with this internal name.
 pub fn is_instance(object: Object, class: &str) -> bool {
     loading::find_loaded(loading::boot_loader(), class.as_bytes())

@@ -4,6 +4,8 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use parking_lot::Mutex;
+
 use super::exceptions::THROWABLE;
 use super::initialization::initialize;
 use super::loading::boot_loader;
@@ -31,6 +33,10 @@ bromo_arch::kept! {
 }
 static NEXT_IN_RESERVE: AtomicUsize = AtomicUsize::new(MESSAGES.len());
 
+type Witness = fn(&mut Thread, &str);
+/// What to call, with the error's message, before the first error is thrown.
+pub static ON_FIRST_ERROR: Mutex<Option<Witness>> = Mutex::new(None);
+
 /// Makes the errors that must be thrown when nothing can be made. It comes once `java.lang.Throwable` can be initialised.
 pub fn preallocate(thread: &mut Thread) -> Result<()> {
     let (class, overflow) =
@@ -55,6 +61,10 @@ pub fn preallocate(thread: &mut Thread) -> Result<()> {
 pub fn throw_out_of_memory(thread: &mut Thread, exhausted: Exhausted) -> Throw {
     let message = MESSAGES[exhausted as usize];
     events::publish(Event::OutOfMemory(message));
+    // The lock is held throughout, so that no other thread's error ends the process meanwhile.
+    if let Some(witness) = thread.lock(&ON_FIRST_ERROR).take() {
+        witness(thread, message);
+    }
     if flags().exit_on_out_of_memory_error {
         println!("Terminating due to java.lang.OutOfMemoryError: {message}");
         events::publish(Event::Exiting);

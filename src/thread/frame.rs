@@ -19,7 +19,7 @@ use crate::bytecode::{self, Instruction, Slot};
 use crate::heap::ReferenceCell;
 use crate::memory::Address;
 use crate::method_area::code_cache::{self, CALL_STUB, STUBS};
-use crate::method_area::{CompiledMethod, Method, MethodCode, Site, SiteKind, Snapshot};
+use crate::method_area::{CompiledMethod, Location, Method, MethodCode, Site, SiteKind, Snapshot};
 
 pub const METHOD_OFFSET: i32 = -4;
 pub const PROGRAM_COUNTER_OFFSET: i32 = -8;
@@ -81,6 +81,11 @@ impl Activation {
     pub fn instruction(&self) -> &'static Instruction {
         &self.code.view().instructions[self.index]
     }
+
+    #[inline]
+    pub fn java_frame(self) -> JavaFrame {
+        JavaFrame { method: self.code.method, bci: self.instruction().bci }
+    }
 }
 
 impl Frame {
@@ -124,6 +129,19 @@ impl Frame {
 
     pub fn bits(&self, slot: Slot) -> u64 {
         self.slot(slot).address().0 as u64
+    }
+
+    /// A value of a level 2 frame. An object that the code has done without is null.
+    pub fn bits_at(&self, location: Location) -> u64 {
+        match location {
+            // SAFETY: only a frame that is stopped in a trap has values in registers.
+            Location::Register(reg) => unsafe { (self.registers + reg.index() * SLOT_SIZE).read() },
+            Location::Slot(slot) => self.bits(slot),
+            Location::Small(number) => number as u64,
+            // SAFETY: the compiler put a literal or a root there.
+            Location::Cell(address) => unsafe { Address(address as usize).read() },
+            Location::Unallocated(_) => 0,
+        }
     }
 
     pub fn set_bits(&self, slot: Slot, bits: u64) {
@@ -172,7 +190,7 @@ impl Frame {
         compiled.snapshots.get(site.snapshot as usize)
     }
 
-    fn for_each_reference(&self, visit: &mut impl FnMut(&ReferenceCell)) {
+    pub fn for_each_reference(&self, visit: &mut impl FnMut(&ReferenceCell)) {
         if let Some(snapshot) = self.snapshot() {
             snapshot.reference_slots.iter().for_each(|&slot| visit(self.slot(slot)));
             // SAFETY: only a frame that is stopped in a trap has references in registers.
@@ -199,8 +217,7 @@ impl ThreadBlock {
 
     /// The VM stack, innermost frame first.
     pub fn frames(&self) -> impl Iterator<Item = JavaFrame> + use<> {
-        let activations = self.physical_frames().flat_map(Frame::activations);
-        activations.map(|activation| JavaFrame { method: activation.code.method, bci: activation.instruction().bci })
+        self.physical_frames().flat_map(Frame::activations).map(Activation::java_frame)
     }
 
     pub(super) fn for_each_frame_reference(&self, visit: &mut impl FnMut(&ReferenceCell)) {

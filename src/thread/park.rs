@@ -48,6 +48,16 @@ impl Parker {
         parker
     }
 
+    /// A parker that belongs to no Java thread, and never spins. A signal handler may unpark it.
+    pub const fn patient() -> Parker {
+        Parker { word: AtomicU32::new(0), spinless_waits: AtomicU32::new(u32::MAX), penalty: AtomicU32::new(0) }
+    }
+
+    /// Returns false if the timeout came first.
+    pub fn await_permit(&self, timeout: Option<Duration>) -> bool {
+        self.await_signal(PERMIT, deadline(timeout))
+    }
+
     /// Ends a lease. A thread that detaches does so for its own parker.
     pub fn give_back(&'static self) {
         SPARE.lock().push(self);

@@ -14,7 +14,7 @@ mod exceptions;
 pub(super) mod invocation;
 pub mod libraries;
 mod linking;
-mod objects;
+pub(super) mod objects;
 mod references;
 mod strings;
 mod table;

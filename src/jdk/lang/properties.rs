@@ -3,10 +3,9 @@
 use std::ffi::{OsStr, OsString};
 
 use crate::flags::{Mode, flags};
-use crate::heap::Handle;
 use crate::jdk::release::release;
 use crate::jdk::{platform_strings, settings};
-use crate::thread::{Result, Thread};
+use crate::thread::Thread;
 
 /// The tools that look for "OpenJDK" in this name expect HotSpot's flags, which Bromo takes.
 pub const VM_NAME: &str = "Bromo 64-Bit VM for OpenJDK";
@@ -17,7 +16,9 @@ const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni
 
 natives! {
     "jdk/internal/util/SystemProps$Raw" {
-        "vmProperties" => vm_properties,
+        "vmProperties" => |thread: &mut Thread| {
+            with_properties(|all| platform_strings(thread, &Vec::from_iter(all.iter().flat_map(|&(name, value)| [name, value]))))
+        },
     }
 }
 
@@ -30,8 +31,15 @@ pub fn vm_info() -> &'static str {
     }
 }
 
-/// Names and values in turn. Of two with one name, the later counts.
-fn vm_properties(thread: &mut Thread) -> Result<Handle> {
+/// A property as the run began with it; empty if there is none.
+pub fn initial_property(name: &str) -> String {
+    with_properties(|all| {
+        all.iter().rfind(|it| it.0 == name).map(|it| it.1.to_string_lossy().into()).unwrap_or_default()
+    })
+}
+
+/// Shows `read` the names and values. Of two with one name, the later counts.
+fn with_properties<T>(read: impl FnOnce(&[(&OsStr, &OsStr)]) -> T) -> T {
     let settings = settings();
     let specification = release().number.to_string();
     let library_path = library_path();
@@ -54,9 +62,9 @@ fn vm_properties(thread: &mut Thread) -> Result<Handle> {
         properties.push(("sun.management.compiler", "Bromo 64-Bit Tiered Compilers".as_ref()));
     }
     properties.extend(direct_memory.as_ref().map(|size| ("sun.nio.MaxDirectMemorySize", size.as_ref())));
-    let own = properties.into_iter().flat_map(|(name, value)| [name.as_ref(), value]);
-    let given = settings.properties.iter().flat_map(|(name, value)| [name.as_os_str(), value]);
-    platform_strings(thread, &own.chain(given).collect::<Vec<_>>())
+    let own = properties.into_iter().map(|(name, value)| (name.as_ref(), value));
+    let given = settings.properties.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()));
+    read(&Vec::from_iter(own.chain(given)))
 }
 
 fn library_path() -> OsString {

@@ -5,13 +5,12 @@ use rustc_hash::FxHashMap;
 use super::threads::{Stopped, stopped};
 use crate::heap::{Handle, Object};
 use crate::jdk::threads::{self, THREAD};
-use crate::method_area::Class;
 use crate::runtime::objects;
 use crate::thread::monitor::{self, Obstacle};
 use crate::thread::{Result, Status, Thread, ThreadBlock, World};
-use crate::{class, field};
+use crate::{class, field, gc};
 
-pub const SYNCHRONIZER: &str = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+const SYNCHRONIZER: &str = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
 
 /// What holds a thread up.
 pub struct Hindrance<'a> {
@@ -28,20 +27,26 @@ enum Kind {
     Parked,
 }
 
-/// The thread that owns `object`, if that is an instance of `synchronizer`, the class [`SYNCHRONIZER`].
-pub fn exclusive_owner<'a>(object: Object<'a>, synchronizer: &Class) -> Option<Object<'a>> {
-    object
-        .class()
-        .is_subtype_of(synchronizer)
-        .then(|| object.reference(field!(SYNCHRONIZER, "exclusiveOwnerThread")))?
+impl Hindrance<'_> {
+    pub fn is_parked(&self) -> bool {
+        self.kind == Kind::Parked
+    }
 }
 
-pub fn hindrance<'a>(
-    world: &'a World,
-    running: &'a ThreadBlock,
-    target: Stopped<'a>,
-    synchronizer: &Class,
-) -> Option<Hindrance<'a>> {
+/// The thread that owns `object`, if that is a synchronizer. Their class lies directly below `Object`.
+pub fn exclusive_owner(object: Object<'_>) -> Option<Object<'_>> {
+    object.class().primary_supers[1].get().filter(|ancestor| ancestor.name == SYNCHRONIZER.as_bytes())?;
+    object.reference(field!(SYNCHRONIZER, "exclusiveOwnerThread"))
+}
+
+/// The synchronizers that have an owner.
+pub fn owned_synchronizers<'a>(world: &'a World) -> Vec<Object<'a>> {
+    let mut owned = Vec::new();
+    gc::for_each_reachable(world, |object| owned.extend(exclusive_owner(object).map(|_| object)));
+    owned
+}
+
+pub fn hindrance<'a>(world: &'a World, running: &'a ThreadBlock, target: Stopped<'a>) -> Option<Hindrance<'a>> {
     let (lock, kind) = match monitor::obstacle(world, target.block) {
         Some(Obstacle::Entering(lock) | Obstacle::Reentering(lock)) => (lock, Kind::NeedsMonitor),
         Some(Obstacle::Waiting(lock)) => (lock, Kind::AwaitsNotification),
@@ -52,40 +57,45 @@ pub fn hindrance<'a>(
         }
     };
     let owner = match kind {
-        Kind::Parked => exclusive_owner(lock, synchronizer),
+        Kind::Parked => exclusive_owner(lock),
         _ => monitor::owner(world, lock).and_then(|owner| owner.java_thread.get(running)),
     };
     Some(Hindrance { lock, owner, kind })
 }
 
-/// The deadlocked threads, or null. Unless `only_monitors`, the locks of `java.util.concurrent` count too.
+/// The threads of each deadlock. Unless `only_monitors`, the locks of `java.util.concurrent` count too.
+pub fn cycles<'a>(world: &'a World, running: &'a ThreadBlock, only_monitors: bool) -> Vec<Vec<Stopped<'a>>> {
+    let mut threads: Vec<Stopped> = stopped(world, running).collect();
+    threads.sort_by_key(|it| threads::id(it.object));
+    let indices: FxHashMap<_, _> = threads.iter().enumerate().map(|(index, it)| (it.object.address(), index)).collect();
+    let awaited = |&target: &Stopped| {
+        let Hindrance { owner, kind, .. } = hindrance(world, running, target)?;
+        let counts = kind == Kind::NeedsMonitor || kind == Kind::Parked && !only_monitors;
+        indices.get(&owner.filter(|_| counts)?.address()).copied()
+    };
+    let awaited: Vec<_> = threads.iter().map(awaited).collect();
+    cycles_of(&awaited).iter().map(|cycle| cycle.iter().map(|&index| threads[index]).collect()).collect()
+}
+
+/// The deadlocked threads, or null.
 pub fn find(thread: &mut Thread, only_monitors: bool) -> Result<Option<Handle>> {
-    let (synchronizer, running) = (class!(thread, SYNCHRONIZER)?, thread.block());
+    let running = thread.block();
     let deadlocked: Vec<Handle> = thread.stop_the_world(|world| {
-        let threads: Vec<Stopped> = stopped(world, running).collect();
-        let indices: FxHashMap<_, _> =
-            threads.iter().enumerate().map(|(index, it)| (it.object.address(), index)).collect();
-        let awaited = |&target: &Stopped| {
-            let Hindrance { owner, kind, .. } = hindrance(world, running, target, synchronizer)?;
-            let counts = kind == Kind::NeedsMonitor || kind == Kind::Parked && !only_monitors;
-            indices.get(&owner.filter(|_| counts)?.address()).copied()
-        };
-        let awaited: Vec<_> = threads.iter().map(awaited).collect();
-        on_cycles(&awaited).into_iter().map(|index| running.handle(threads[index].object)).collect()
+        cycles(world, running, only_monitors).iter().flatten().map(|it| running.handle(it.object)).collect()
     });
     let class = class!(thread, THREAD)?;
     (!deadlocked.is_empty()).then(|| objects::array_of(thread, class, deadlocked, |_, it| Ok(Some(it)))).transpose()
 }
 
-/// The indices that lead back to themselves.
-fn on_cycles(next: &[Option<usize>]) -> Vec<usize> {
+/// The indices that lead back to themselves, by cycle.
+fn cycles_of(next: &[Option<usize>]) -> Vec<Vec<usize>> {
     let mut seen = vec![false; next.len()];
     let mut found = Vec::new();
     for start in 0..next.len() {
         let steps = std::iter::successors(Some(start), |&index| next[index]);
         let path: Vec<usize> = steps.take_while(|&index| !std::mem::replace(&mut seen[index], true)).collect();
         let beyond = path.last().and_then(|&last| next[last]);
-        found.extend(path.into_iter().skip_while(|&index| Some(index) != beyond));
+        found.extend(path.iter().position(|&index| Some(index) == beyond).map(|start| path[start..].to_vec()));
     }
     found
 }
@@ -96,7 +106,7 @@ mod tests {
 
     #[test]
     fn only_members_of_cycles_are_deadlocked() {
-        assert_eq!(on_cycles(&[Some(1), Some(2), Some(1), Some(0), None, Some(4), Some(6)]), [1, 2, 6]);
-        assert_eq!(on_cycles(&[Some(1), None]), [0; 0]);
+        assert_eq!(cycles_of(&[Some(1), Some(2), Some(1), Some(0), None, Some(4), Some(6)]), [vec![1, 2], vec![6]]);
+        assert!(cycles_of(&[Some(1), None]).is_empty());
     }
 }

@@ -9,6 +9,9 @@ pub(super) mod memory;
 mod notifications;
 pub(super) mod options;
 mod pools;
+mod thread_dump;
 pub(super) mod thread_info;
 pub(super) mod threads;
 pub(super) mod vm;
+
+pub(super) use thread_dump::thread_dump;

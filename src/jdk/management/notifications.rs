@@ -98,15 +98,13 @@ fn messenger(thread: &mut Thread) -> Result<&'static Sender<Message>> {
 
 fn run(messages: &Receiver<Message>) {
     let mut thread = Thread::attach();
-    let group = threads::system_group(&thread);
-    if threads::adopt(&mut thread, Some(b"Notification Thread"), group, true).is_ok() {
+    if threads::adopt_as_service(&mut thread, b"Notification Thread").is_ok() {
         while let Ok(message) = thread.blocked(|| messages.recv()) {
             // A listener's exception, or a full heap, loses only this notification.
             thread.scope(|thread| deliver(thread, &message).map_err(|thrown| thread.catch(thrown)).is_ok());
         }
     }
-    // SAFETY: other threads reach a block only while the world is stopped.
-    unsafe { thread.detach() };
+    threads::exit(thread);
 }
 
 fn deliver(thread: &mut Thread, message: &Message) -> Result<()> {

@@ -5,7 +5,6 @@ use crate::flags::{self, Setting, flags};
 use crate::heap::layout::OBJECT_ALIGNMENT;
 use crate::heap::{Handle, generations};
 use crate::jdk::natives::nothing;
-use crate::runtime::exceptions::throw;
 use crate::runtime::initialization::initialize;
 use crate::runtime::{objects, strings};
 use crate::thread::{Result, Thread};
@@ -19,9 +18,6 @@ natives! {
         "getInternalFlagCount" => |_: &mut Thread| Ok(settings().len() as i32),
         "getAllFlagNames" => names,
         "getFlags" => describe_flags,
-    }
-    "com/sun/management/internal/HotSpotDiagnostic" {
-        "dumpHeap0" => refuse_heap_dump,
     }
 }
 
@@ -89,6 +85,20 @@ fn describe(thread: &mut Thread, setting: &Setting) -> Result<Handle> {
     construct!(thread, "com/sun/management/internal/Flag", descriptor, name, value, false, false, origin)
 }
 
-fn refuse_heap_dump(thread: &mut Thread) -> Result<()> {
-    Err(throw(thread, "java/lang/UnsupportedOperationException", "Bromo does not write heap dumps"))
+fn spell(setting: &Setting) -> String {
+    match (setting.kind, setting.value.as_deref()) {
+        ("bool", value) => format!("-XX:{}{}", if value == Some("true") { '+' } else { '-' }, setting.name),
+        ("size" | "count", None) => format!("-XX:{}={}", setting.name, chosen(setting.name)),
+        (_, value) => format!("-XX:{}={}", setting.name, value.unwrap_or_default()),
+    }
+}
+
+/// The option that would give a flag its present value.
+pub fn option_text(name: &str) -> Option<String> {
+    settings().iter().find(|setting| setting.name == name).map(spell)
+}
+
+/// The options for the flags that the user or the VM has set.
+pub fn changed_options() -> Vec<String> {
+    settings().iter().filter(|setting| !setting.is_default || chosen(setting.name) != 0).map(spell).collect()
 }

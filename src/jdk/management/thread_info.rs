@@ -1,18 +1,16 @@
 //! `ThreadInfo`: a thread's state, stack and locks, all read in one stop of the world.
-//!
-//! Locks are not tied to frames, so each held monitor has the stack depth -1, which the interface allows for that.
 
 use std::cell::OnceCell;
 
-use super::deadlocks::{self, SYNCHRONIZER, exclusive_owner, hindrance};
+use super::deadlocks::{self, exclusive_owner, hindrance};
 use super::threads::{all_ids, ids_in, read_each};
 use crate::classfile::AccessFlags;
 use crate::heap::{Handle, Object};
 use crate::jdk::threads;
 use crate::method_area::MethodFlags;
 use crate::runtime::{backtrace, objects};
-use crate::thread::{Delay, JavaFrame, Result, Status, Thread, monitor};
-use crate::{class, construct, gc};
+use crate::thread::{Delay, JavaFrame, Result, Status, Thread, ThreadBlock, World, monitor};
+use crate::{class, construct};
 
 const INFO: &str = "java/lang/management/ThreadInfo";
 const IN_NATIVE: i32 = 0x0040_0000;
@@ -34,7 +32,8 @@ struct Snapshot {
     blocked: Delay,
     waited: Delay,
     frames: Vec<JavaFrame>,
-    monitors: Vec<Handle>,
+    /// Each with the index of the frame that locked it, or -1.
+    monitors: Vec<(Handle, i32)>,
     synchronizers: Vec<Handle>,
 }
 
@@ -47,25 +46,22 @@ fn fill_infos(thread: &mut Thread, ids: Handle, depth: i32, result: Handle) -> R
 
 /// Without `ids`, describes all threads. A negative `depth` is no limit.
 fn dump(thread: &mut Thread, ids: Option<Handle>, monitors: bool, synchronizers: bool, depth: i32) -> Result<Handle> {
-    let (synchronizer, info, running) = (class!(thread, SYNCHRONIZER)?, class!(thread, INFO)?, thread.block());
+    let (info, running) = (class!(thread, INFO)?, thread.block());
     let wanted = ids.map_or_else(|| all_ids(thread), |ids| ids_in(ids.get(thread)));
     let owned = OnceCell::new();
     let mut snapshots = read_each(thread, &wanted, |world, target| {
         let handle = |object: Object| running.handle(object);
         let owned: &Vec<Handle> = owned.get_or_init(|| {
-            let mut owned = Vec::new();
-            if synchronizers {
-                gc::for_each_reachable(world, |it| owned.extend(exclusive_owner(it, synchronizer).map(|_| handle(it))));
-            }
-            owned
+            let owned = if synchronizers { deadlocks::owned_synchronizers(world) } else { Vec::new() };
+            owned.into_iter().map(handle).collect()
         });
-        let is_its = |lock: &Handle| exclusive_owner(lock.get(running), synchronizer) == Some(target.object);
-        let visible = target.block.frames().filter(|frame| !frame.method.flags.contains(MethodFlags::HIDDEN));
+        let is_its = |lock: &Handle| exclusive_owner(lock.get(running)) == Some(target.object);
+        let visible = target.block.frames().filter(is_visible);
         let frames: Vec<JavaFrame> = visible.take(usize::try_from(depth).unwrap_or(usize::MAX)).collect();
         // These handles keep the frames' classes loaded.
         frames.iter().for_each(|frame| _ = handle(frame.method.class().mirror().get(running)));
-        let hindrance = hindrance(world, running, target, synchronizer);
-        let locked = if monitors { monitor::locked_objects(world, target.block) } else { Vec::new() };
+        let hindrance = hindrance(world, running, target);
+        let locked = if monitors { locked_monitors(world, target.block, frames.len()) } else { Vec::new() };
         let status = threads::status(target.object);
         let is_in_native = status == Status::Runnable as i32
             && !std::ptr::eq(target.block, running)
@@ -78,7 +74,7 @@ fn dump(thread: &mut Thread, ids: Option<Handle>, monitors: bool, synchronizers:
             blocked: target.block.delays.blocked(),
             waited: target.block.delays.waited(),
             frames,
-            monitors: locked.into_iter().map(handle).collect(),
+            monitors: locked.into_iter().map(|(lock, depth)| (handle(lock), depth)).collect(),
             synchronizers: owned.iter().copied().filter(is_its).collect(),
         }
     });
@@ -88,13 +84,29 @@ fn dump(thread: &mut Thread, ids: Option<Handle>, monitors: bool, synchronizers:
     objects::array_of(thread, info, snapshots, |thread, it| it.map(|it| describe(thread, it)).transpose())
 }
 
+fn is_visible(frame: &JavaFrame) -> bool {
+    !frame.method.flags.contains(MethodFlags::HIDDEN)
+}
+
+/// The monitors that a thread holds, each with the index of its frame, or -1 if that is not among the `shown`.
+fn locked_monitors<'a>(world: &'a World, target: &'a ThreadBlock, shown: usize) -> Vec<(Object<'a>, i32)> {
+    let (held, mut depth, mut found) = (monitor::locked_objects(world, target), 0, Vec::new());
+    for (frame, locks) in monitor::frames_with_locks(world, target) {
+        let index = if depth < shown && is_visible(&frame) { depth as i32 } else { -1 };
+        found.extend(locks.into_iter().filter(|lock| held.contains(lock)).map(|lock| (lock, index)));
+        depth += usize::from(is_visible(&frame));
+    }
+    found
+}
+
 fn describe(thread: &mut Thread, snapshot: Snapshot) -> Result<Handle> {
     let (object, ints) = (class!(thread, "java/lang/Object")?, class!(thread, "[I")?);
     let trace = backtrace::elements(thread, &snapshot.frames)?;
     let depths = objects::new_array(thread, ints, snapshot.monitors.len() as i32)?;
-    depths.get(thread).elements().iter().for_each(|depth| depth.set(-1));
+    depths.get(thread).elements().iter().zip(&snapshot.monitors).for_each(|(depth, it)| depth.set(it.1));
     let mut array = |handles: Vec<Handle>| objects::array_of(thread, object, handles, |_, it| Ok(Some(it)));
-    let (monitors, synchronizers) = (array(snapshot.monitors)?, array(snapshot.synchronizers)?);
+    let (monitors, synchronizers) =
+        (array(snapshot.monitors.iter().map(|it| it.0).collect())?, array(snapshot.synchronizers)?);
     let milliseconds = |delay: Delay| delay.time.map_or(-1, super::collectors::milliseconds);
     construct!(
         thread,

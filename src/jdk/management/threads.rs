@@ -108,7 +108,7 @@ fn user_time(block: &ThreadBlock) -> i64 {
     thread_clock(block, 1).min(total_time(block))
 }
 
-fn total_time(block: &ThreadBlock) -> i64 {
+pub(super) fn total_time(block: &ThreadBlock) -> i64 {
     thread_clock(block, 2)
 }
 

@@ -36,7 +36,6 @@ natives! {
     }
 }
 
-/// Of the optional features, only diagnostic commands are left out.
 fn declare_support(thread: &mut Thread) -> Result<()> {
     let statics = class!(thread, VM)?.mirror().get(thread);
     let features = [
@@ -47,6 +46,7 @@ fn declare_support(thread: &mut Thread) -> Result<()> {
         field!(VM, "objectMonitorUsageSupport"),
         field!(VM, "synchronizerUsageSupport"),
         field!(VM, "threadAllocatedMemorySupport"),
+        field!(VM, "remoteDiagnosticCommandsSupport"),
         field!(VM, "gcNotificationSupport"),
     ];
     features.into_iter().for_each(|offset| statics.set(offset, 1u8));

@@ -1,7 +1,6 @@
-//! Signals that Java code handles. The OS handler only counts the signal and posts a semaphore. The process's first
-//! thread, which has nothing else to do, waits on that and hands each signal to the library.
+//! Signals that Java code handles. The OS handler only counts the signal and unparks the process's first thread, which hands
+//! it to the library. In between, that thread samples the counters for tools.
 
-use std::cell::UnsafeCell;
 use std::io::Write;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
@@ -10,9 +9,10 @@ use libc::{SIG_DFL, SIG_IGN, c_int, sighandler_t};
 
 use crate::call_static;
 use crate::heap::Handle;
-use crate::jdk::{lifecycle, threads};
+use crate::jdk::monitoring::counters::Publisher;
+use crate::jdk::{lifecycle, monitoring, threads};
 use crate::runtime::strings;
-use crate::thread::{Result, Thread};
+use crate::thread::{Parker, Result, Thread};
 
 natives! {
     "jdk/internal/misc/Signal" {
@@ -33,19 +33,12 @@ const REFUSED: i64 = -1;
 
 static PENDING: [AtomicU32; 32] = [const { AtomicU32::new(0) }; 32];
 
-struct Semaphore(UnsafeCell<libc::sem_t>);
-
-// SAFETY: a semaphore is made to be shared.
-unsafe impl Sync for Semaphore {}
-
-// SAFETY: it is plain bytes, and `install` initialises it before any other use.
-static ARRIVALS: Semaphore = Semaphore(UnsafeCell::new(unsafe { std::mem::zeroed() }));
+static ARRIVALS: Parker = Parker::patient();
 
 extern "C" fn note(signal: c_int) {
     if let Some(pending) = PENDING.get(signal as usize) {
         pending.fetch_add(1, SeqCst);
-        // SAFETY: the semaphore is initialised, and posting is allowed in a handler.
-        unsafe { libc::sem_post(ARRIVALS.0.get()) };
+        ARRIVALS.unpark();
     }
 }
 
@@ -66,30 +59,28 @@ fn exchange_handler(signal: c_int, handler: Option<sighandler_t>) -> Option<sigh
     }
 }
 
-/// Takes the signals that the VM handles itself. It comes before any Java code.
+/// Takes the signals that the VM handles itself. It comes first of all, since a tool may send `SIGQUIT` at any time.
 pub fn install() {
-    // SAFETY: no handler uses the semaphore yet.
-    unsafe { libc::sem_init(ARRIVALS.0.get(), 0, 0) };
     exchange_handler(libc::SIGQUIT, Some(address_of(note)));
     // A failed write is an `IOException`. Unlike `SIG_IGN`, a handler is not passed on to child processes.
     exchange_handler(libc::SIGPIPE, Some(address_of(disregard)));
     exchange_handler(libc::SIGXFSZ, Some(address_of(disregard)));
 }
 
-fn next_signal() -> c_int {
+fn next_signal(counters: &mut Publisher) -> c_int {
     loop {
         let take = |pending: &AtomicU32| pending.fetch_update(SeqCst, SeqCst, |count| count.checked_sub(1)).is_ok();
         if let Some(signal) = PENDING.iter().position(take) {
             return signal as c_int;
         }
-        // SAFETY: the semaphore is initialised.
-        unsafe { libc::sem_wait(ARRIVALS.0.get()) };
+        ARRIVALS.await_permit(counters.advance());
     }
 }
 
 /// Serves signals until the process ends. The caller becomes a Java thread only when the first one comes.
 pub fn dispatch() -> ! {
-    let mut signal = next_signal();
+    let mut counters = Publisher::new();
+    let mut signal = next_signal(&mut counters);
     lifecycle::await_start();
     let mut thread = Thread::attach();
     loop {
@@ -99,20 +90,16 @@ pub fn dispatch() -> ! {
                 let _ = writeln!(std::io::stderr(), "Bromo warning: {class} occurred dispatching signal {signal}");
             }
         });
-        signal = thread.blocked(next_signal);
+        signal = thread.blocked(|| next_signal(&mut counters));
     }
 }
 
 fn deliver(thread: &mut Thread, signal: c_int) -> Result<()> {
     if signal == libc::SIGQUIT {
-        let dump = threads::dump(thread);
-        thread.blocked(|| _ = std::io::stdout().write_all(dump.as_bytes()));
+        monitoring::on_quit(thread);
         return Ok(());
     }
-    if thread.java_thread.handle().is_none() {
-        let group = threads::system_group(thread);
-        threads::adopt(thread, Some(b"Signal Dispatcher"), group, true)?;
-    }
+    threads::adopt_as_service(thread, b"Signal Dispatcher")?;
     call_static!(thread, "jdk/internal/misc/Signal", "dispatch", "(I)V", signal).map(drop)
 }
 

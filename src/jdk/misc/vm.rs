@@ -1,15 +1,11 @@
 //! What the library asks about the VM's abilities. For each one that Bromo lacks, the library has a way of its own.
 
-use crate::call_static;
 use crate::flags::flags;
-use crate::heap::Handle;
-use crate::jdk::lang::system::{nano_time, nano_time_adjustment};
+use crate::jdk::lang::system::nano_time_adjustment;
 use crate::jdk::natives::{no, nothing, yes};
 use crate::jdk::{platform_strings, settings};
-use crate::runtime::call::Value;
-use crate::runtime::exceptions::throw;
-use crate::runtime::{objects, strings};
-use crate::thread::{Result, Thread};
+use crate::runtime::strings;
+use crate::thread::Thread;
 
 natives! {
     "jdk/internal/misc/VM" {
@@ -26,9 +22,6 @@ natives! {
     "jdk/internal/platform/CgroupMetrics" {
         "isUseContainerSupport" => yes,
         "isContainerized0" => |_: &mut Thread| Ok(["/.dockerenv", "/run/.containerenv"].iter().any(|mark| std::fs::exists(mark).unwrap_or(false))),
-    }
-    "jdk/internal/vm/VMSupport" {
-        "getVMTemporaryDirectory" => |thread: &mut Thread| strings::from_str(thread, "/tmp"),
     }
     // HotSpot's class data sharing is off.
     "jdk/internal/misc/CDS" {
@@ -49,38 +42,4 @@ natives! {
         "getMaxLaneCount" => |_: &mut Thread| Ok(-1),
         "getCPUFeatures" => |thread: &mut Thread| strings::from_str(thread, ""),
     }
-    // No other process reads the library's counters, so they live in the heap.
-    "jdk/internal/perf/Perf" {
-        "registerNatives" | "detach" => nothing,
-        "createLong" => |thread: &mut Thread, _: Handle, _name: Handle, _variability: i32, _units: i32, value: i64| {
-            counter(thread, &value.to_ne_bytes())
-        },
-        "createByteArray" => text_counter,
-        "attach" | "attach0" => attach_to_counters,
-        "highResCounter" => |_: &mut Thread| Ok(nano_time()),
-        "highResFrequency" => |_: &mut Thread| Ok(1_000_000_000i64),
-    }
-}
-
-fn counter(thread: &mut Thread, bytes: &[u8]) -> Result<Value> {
-    let bytes = objects::new_byte_array(thread, bytes)?;
-    call_static!(thread, "java/nio/ByteBuffer", "wrap", "([B)Ljava/nio/ByteBuffer;", bytes)
-}
-
-fn text_counter(
-    thread: &mut Thread,
-    _: Handle,
-    _name: Handle,
-    _variability: i32,
-    _units: i32,
-    text: Handle,
-    capacity: i32,
-) -> Result<Value> {
-    let mut bytes: Vec<u8> = text.get(thread).elements().iter().map(std::cell::Cell::get).collect();
-    bytes.resize(capacity.max(0) as usize, 0);
-    counter(thread, &bytes)
-}
-
-fn attach_to_counters(thread: &mut Thread) -> Result<()> {
-    Err(throw(thread, "java/lang/IllegalArgumentException", "Bromo has no shared performance counters"))
 }

@@ -51,9 +51,13 @@ fn main_group(thread: &Thread) -> Object<'_> {
     MAIN_GROUP.get().and_then(|root| root.get(thread)).expect("the first thread made the groups")
 }
 
-/// The group of the VM's own threads.
-pub fn system_group(thread: &Thread) -> Option<Handle> {
-    main_group(thread).reference(field!(GROUP, "parent")).map(|group| thread.handle(group))
+/// Makes a daemon in the system group of one of the VM's own threads, unless it is a Java thread already.
+pub fn adopt_as_service(thread: &mut Thread, name: &[u8]) -> Result<()> {
+    if thread.java_thread.handle().is_some() {
+        return Ok(());
+    }
+    let group = main_group(thread).reference(field!(GROUP, "parent")).map(|group| thread.handle(group));
+    adopt(thread, Some(name), group, true)
 }
 
 /// Makes a Java thread of one that has just attached. The defaults are a numbered name and the main group.
@@ -151,7 +155,9 @@ pub(super) fn set_native_name(name: &str) {
 
 /// Ends a Java thread, on its own OS thread. A pending exception is reported as uncaught.
 pub fn exit(mut thread: Thread) {
-    end(&mut thread);
+    if thread.java_thread.handle().is_some() {
+        end(&mut thread);
+    }
     // SAFETY: other threads reach a block only while the world is stopped.
     unsafe { thread.detach() };
 }

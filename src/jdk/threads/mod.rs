@@ -9,10 +9,9 @@ pub(super) mod registry;
 pub mod services;
 pub(super) mod stacks;
 
-pub use life::{adopt, exit, spawn, system_group};
+pub use life::{adopt, adopt_as_service, exit, spawn};
 pub(super) use life::{create_first, end};
 pub(super) use registry::await_last_user_thread;
-pub use stacks::dump;
 
 use super::release::release;
 use crate::field;
@@ -49,6 +48,10 @@ pub fn name(java_thread: Object) -> String {
 
 pub fn id(java_thread: Object) -> i64 {
     java_thread.get(field!(THREAD, "tid"))
+}
+
+pub fn priority(java_thread: Object) -> i32 {
+    holder(java_thread).get(held!("priority"))
 }
 
 pub fn is_daemon(java_thread: Object) -> bool {

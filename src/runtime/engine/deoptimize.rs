@@ -29,11 +29,7 @@ use crate::thread::{Result, Thread, Throw, monitor};
 pub(super) fn read(thread: &Thread, frame: &Frame, registers: &Registers, location: Location, kind: Kind) -> Value {
     let bits = match location {
         Location::Register(reg) => registers[reg],
-        Location::Slot(slot) => frame.bits(slot),
-        Location::Small(number) => number as u64,
-        // SAFETY: the compiler put a literal or a root there.
-        Location::Cell(address) => unsafe { Address(address as usize).read() },
-        Location::Unallocated(_) => 0,
+        _ => frame.bits_at(location),
     };
     // SAFETY: the snapshot says where the reference is, and the collector has kept it current.
     unsafe {

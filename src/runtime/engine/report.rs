@@ -100,7 +100,8 @@ pub(super) fn invalidated(compiled: &CompiledMethod, reason: Reason) {
     }
 }
 
-pub(super) fn refused(code: &MethodCode, refusal: Refusal) {
+pub(super) fn refused(code: &'static MethodCode, refusal: Refusal) {
+    events::publish(Event::Refused(code));
     if flags().print_compilation {
         print(&line(code, 0, 2, None, &format!("   COMPILE SKIPPED: {refusal}")));
     }

@@ -14,12 +14,14 @@
 //! Every release frees the bits, and wakes at most one thread. That one competes like any other, and inflates the lock again
 //! if others still sleep. Until then, a thread that locks in a loop stays on the fast path.
 
+mod frames;
 mod lock_stack;
 mod queues;
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::Duration;
 
+pub use frames::frames_with_locks;
 pub use lock_stack::{LOCK_STACK_CAPACITY, LockStack};
 pub use queues::Waiter;
 
