@@ -82,10 +82,14 @@ fn read_request(stream: &UnixStream) -> io::Result<Vec<String>> {
 fn perform(thread: &mut Thread, operation: &str, [first, second, third]: [&str; 3]) -> Reply {
     match operation {
         // The tool shows a failed operation with a stack trace of its own, so a command's mistakes are part of its text.
-        "jcmd" => first.lines().map(|line| commands::execute(thread, line)).collect::<Reply>().or_else(|failure| match failure {
-            Failure::Refused(reason) => Ok(format!("java.lang.IllegalArgumentException: {reason}\n")),
-            thrown => Err(thrown),
-        }),
+        "jcmd" => {
+            first.lines().map(|line| commands::execute(thread, line)).collect::<Reply>().or_else(
+                |failure| match failure {
+                    Failure::Refused(reason) => Ok(format!("java.lang.IllegalArgumentException: {reason}\n")),
+                    thrown => Err(thrown),
+                },
+            )
+        }
         "threaddump" => Ok(thread_dump(thread, first.contains('l'))),
         "datadump" => {
             super::print_threads(thread);
