@@ -50,6 +50,8 @@ pub enum Event<'a> {
         name: &'static str,
         times: Times,
     },
+    /// CMS has swept. The cycle counts as a collection of the old generation, whose times are those of its two pauses.
+    CycleEnded(&'a Collection),
     /// The VM is about to end the process.
     Exiting,
 }

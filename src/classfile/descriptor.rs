@@ -95,7 +95,8 @@ impl BasicType {
     /// The size in the heap, in bytes. References are compressed.
     #[inline]
     pub const fn size(self) -> usize {
-        [1, 1, 2, 2, 4, 8, 4, 8, 4, 0][self as usize]
+        static SIZES: [u8; 10] = [1, 1, 2, 2, 4, 8, 4, 8, 4, 0];
+        SIZES[self as usize] as usize
     }
 
     /// What a value becomes on the operand stack; `None` for `Void`.

@@ -8,6 +8,9 @@ use super::{FlagError, Flags};
 /// Beyond this many processors, five in eight get a worker, as in HotSpot.
 const FULLY_USED_PROCESSORS: usize = 8;
 
+/// No collection of a smaller heap is long enough to gain much from more threads.
+const SMALLEST_PARALLEL_HEAP: usize = 256 << 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collector {
     Serial,
@@ -34,6 +37,15 @@ impl Flags {
     pub(super) fn check_collectors(&self) -> Result<(), FlagError> {
         let mut named = self.named_collectors().map(|(_, flag)| flag);
         named.next().zip(named.next()).map_or(Ok(()), |(first, second)| Err(FlagError::Collectors(first, second)))
+    }
+
+    /// Switches the default collector on, if no other is.
+    pub(super) fn choose_collector(&mut self) {
+        if self.named_collectors().next().is_none() {
+            let is_large = self.max_heap_size.is_none_or(|size| size >= SMALLEST_PARALLEL_HEAP);
+            self.use_parallel_gc = is_large && self.parallel_threads() > 1;
+            self.use_serial_gc = !self.use_parallel_gc;
+        }
     }
 
     pub fn collector(&self) -> Collector {
@@ -82,6 +94,18 @@ mod tests {
             collector(&["+UseParallelOld", "+UseSerial"]).unwrap_err(),
             "Multiple garbage collectors selected: -XX:+UseSerialGC and -XX:+UseParallelOldGC"
         );
+    }
+
+    #[test]
+    fn the_default_is_parallel_where_that_can_gain() {
+        let default = |options: &[&str]| {
+            let mut flags = parse(options).unwrap().flags;
+            flags.choose_collector();
+            flags.collector()
+        };
+        assert_eq!(default(&["-XX:ActiveProcessorCount=2"]), Collector::Parallel);
+        assert_eq!(default(&["-XX:ActiveProcessorCount=1"]), Collector::Serial);
+        assert_eq!(default(&["-XX:ActiveProcessorCount=2", "-Xmx60m"]), Collector::Serial);
     }
 
     #[test]

@@ -47,7 +47,8 @@ pub fn flags() -> &'static Flags {
 /// # Panics
 ///
 /// If they were already read or installed, because parts of the VM would then disagree about them.
-pub fn install(flags: Flags) {
+pub fn install(mut flags: Flags) {
+    flags.choose_collector();
     assert!(INSTALLED.set(flags).is_ok(), "the flags were read before they were installed");
 }
 

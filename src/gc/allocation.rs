@@ -1,13 +1,16 @@
 //! Allocation. A thread takes Eden in pieces small enough to stay in the first-level cache between being zeroed and
-//! being used. A piece that adjoins the thread's buffer extends it, so a lone thread wastes nothing.
+//! being used. A piece that adjoins the thread's buffer extends it, so a lone thread wastes nothing. Threads that
+//! allocate at the same time take larger pieces, since neighbours on different cores take cache lines from each other.
 //!
 //! Nothing walks Eden from object to object, so the unused end of a buffer is simply abandoned, also when a thread ends.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::collector::{self, collector};
+use super::pause;
 use crate::events::Cause;
 use crate::flags::flags;
 use crate::heap::layout::{LENGTH_OFFSET, MIRROR_SIZE_OFFSET, OBJECT_ALIGNMENT, array_size};
@@ -18,6 +21,9 @@ use crate::thread::Thread;
 
 /// A thread's pieces grow with what it has allocated, so that many idle threads do not use up Eden.
 const PIECE_SIZES: std::ops::RangeInclusive<usize> = KB..=16 * KB;
+/// Beside other threads, a piece is this part of what the thread has allocated since the last pause, up to this size.
+const CONTENDED_PART: usize = 16;
+const LARGEST_CONTENDED_PIECE: usize = 256 * KB;
 
 /// A zeroed instance or mirror of `size` bytes, with its header and a mirror's size written. `None` means that the heap
 /// is full even after a collection that cleared soft references.
@@ -105,7 +111,8 @@ pub(super) fn take_with_buffer(
     top: Address,
     take_piece: impl FnOnce(usize, usize) -> Option<Range<Address>>,
 ) -> Option<Address> {
-    let (spare, adjoins) = (spare_size(tlab), top == tlab.end.get());
+    let adjoins = top == tlab.end.get();
+    let spare = spare_size(tlab, adjoins);
     if spare == 0 || !adjoins && size > spare / 4 {
         return take_piece(size, size).map(|piece| piece.start).inspect(|_| tlab.count(size));
     }
@@ -116,12 +123,25 @@ pub(super) fn take_with_buffer(
 }
 
 /// How much a refill leaves in the buffer, for generated code to allocate from without asking.
-fn spare_size(tlab: &Tlab) -> usize {
+fn spare_size(tlab: &Tlab, adjoins: bool) -> usize {
     let flags = flags();
     if !flags.use_tlab || flags.stress_gc != 0 {
         return 0;
     }
     let size = (tlab.allocated() / 4).clamp(*PIECE_SIZES.start(), *PIECE_SIZES.end());
-    let size = size.min(flags.pretenure_size_threshold.wrapping_sub(1));
+    let size = if adjoins { size } else { size.max(allocated_since_pause(tlab) / CONTENDED_PART) };
+    let size = size.min(LARGEST_CONTENDED_PIECE).min(flags.pretenure_size_threshold.wrapping_sub(1));
     size - size % OBJECT_ALIGNMENT
+}
+
+/// For the calling thread's own buffer.
+fn allocated_since_pause(tlab: &Tlab) -> usize {
+    thread_local! {
+        /// The number of a pause, and what the thread had allocated by then.
+        static MARK: Cell<(u32, usize)> = const { Cell::new((0, 0)) };
+    }
+    if MARK.get().0 != pause::count() {
+        MARK.set((pause::count(), tlab.allocated()));
+    }
+    tlab.allocated().saturating_sub(MARK.get().1)
 }

@@ -15,15 +15,17 @@ use parking_lot::Mutex;
 use super::allocation::take_with_buffer;
 use super::average::Average;
 use super::bitmap::Bitmap;
+use super::bypass::Bypass;
 use super::cards::Cards;
 use super::collector::{Collector, Extent, occupancy};
 use super::full::MarkCompact;
 use super::pause::{self, Pause};
 use super::sizing::{self, Sizing};
+use super::staffing::Staffing;
 use super::verifier::{self, Layout};
 use super::young::{self, Remembered};
 use super::{filler, workers};
-use crate::events::{Cause, Kind, Usage, Work, uptime};
+use crate::events::{Cause, Kind, Tenuring, Usage, Work, uptime};
 use crate::flags::flags;
 use crate::heap::{Bounds, Generations, SPACE_GRAIN, Tlab};
 use crate::memory::{Address, MapError};
@@ -123,7 +125,8 @@ pub struct Threads {
 pub struct Generational {
     heap: &'static Generations,
     old: &'static dyn OldGeneration,
-    threads: Threads,
+    full_threads: usize,
+    bypass: Bypass,
     /// The last pause left objects in Eden, so that trying a minor collection is pointless.
     is_tight: AtomicBool,
     state: Mutex<State>,
@@ -134,9 +137,10 @@ struct State {
     mark_compact: MarkCompact,
     tenuring_threshold: u32,
     last_promoted: usize,
+    /// The bytes allocated since the last minor collection that was worth its cost.
+    survived_in_a_row: usize,
     promoted: Average,
-    /// About how long the last minor collection would have taken on one thread.
-    last_minor_work: Option<Duration>,
+    staffing: Staffing,
 }
 
 impl Generational {
@@ -150,10 +154,18 @@ impl Generational {
             mark_compact: MarkCompact::new(heap)?,
             tenuring_threshold: flags().max_tenuring_threshold,
             last_promoted: 0,
+            survived_in_a_row: 0,
             promoted: Average::new(PROMOTION_WEIGHT),
-            last_minor_work: None,
+            staffing: Staffing::new(threads.minor),
         };
-        Ok(Generational { heap, old, threads, is_tight: AtomicBool::new(false), state: Mutex::new(state) })
+        Ok(Generational {
+            heap,
+            old,
+            full_threads: threads.full,
+            bypass: Bypass::default(),
+            is_tight: AtomicBool::new(false),
+            state: Mutex::new(state),
+        })
     }
 
     /// Whether an object of this size is pretenured, or is too large for Eden.
@@ -169,10 +181,9 @@ impl Generational {
     }
 
     fn collect_young(&self, state: &mut State, pause: &mut Pause, cause: Cause) -> Aftermath {
-        let expected = state.last_minor_work.unwrap_or_else(|| work_in(self.heap.eden.used()));
-        let (threads, old_capacity) = (workers::worth(self.threads.minor, expected), self.heap.old.capacity());
+        let (threads, old_capacity) =
+            (state.staffing.threads(work_in(self.heap.eden.used())), self.heap.old.capacity());
         let minor = pause.measure(Kind::Young, cause, threads, |pause| self.scavenge(state, pause, threads));
-        state.last_minor_work = Some(minor.real_time * threads as u32);
         if !matches!(minor.work, Work::Minor(_)) {
             return Aftermath::Full;
         }
@@ -180,7 +191,11 @@ impl Generational {
     }
 
     fn scavenge(&self, state: &mut State, pause: &Pause, threads: usize) -> Work {
-        if !self.is_promotion_guaranteed(state) {
+        if self.bypass.is_open() {
+            state.survived_in_a_row += self.bypass.close(pause.world, self.heap);
+            let (desired_survivor_size, threshold) = (state.sizing.desired_survivor_size(), state.tenuring_threshold);
+            return Work::Minor(Tenuring { bytes_by_age: Default::default(), desired_survivor_size, threshold });
+        } else if !self.is_promotion_guaranteed(state) {
             return Work::Declined;
         }
         let (heap, started, young_used) = (self.heap, uptime(), occupancy().young().used);
@@ -191,7 +206,9 @@ impl Generational {
         if !scavenged.self_forwarded.is_empty() {
             return Work::PromotionFailed;
         }
-        let survival = (scavenged.promoted + heap.survivor_to().used()) as f64 / young_used as f64;
+        let (time, copied) = (uptime() - started, scavenged.promoted + heap.survivor_to().used());
+        state.staffing.record(threads, time, copied);
+        let survival = copied as f64 / young_used as f64;
         for space in [&heap.eden, heap.survivor_from()] {
             if flags().stress_gc != 0 {
                 space.poison();
@@ -199,19 +216,26 @@ impl Generational {
             space.set_top(space.start());
         }
         heap.swap_survivors();
-        let tenuring = scavenged.tenuring(state.sizing.desired_survivor_size());
+        let mut tenuring = scavenged.tenuring(state.sizing.desired_survivor_size());
+        state.sizing.after_minor(time, pause.running, survival);
+        if state.sizing.is_eden_wasted(survival) {
+            (tenuring.threshold, state.survived_in_a_row) = (0, state.survived_in_a_row + young_used);
+            self.bypass.open(heap, state.survived_in_a_row);
+        } else {
+            state.survived_in_a_row = 0;
+        }
         state.tenuring_threshold = tenuring.threshold;
-        state.sizing.after_minor(uptime() - started, pause.running, survival);
         Work::Minor(tenuring)
     }
 
     fn collect_whole(&self, state: &mut State, pause: &mut Pause, extent: Extent, cause: Cause) {
         let used_before = occupancy().heap().used;
-        let threads = workers::worth(self.threads.full, work_in(used_before));
+        let threads = workers::worth(self.full_threads, work_in(used_before));
         // Whoever asks for a collection, or is short of memory, wants every byte back.
         let has_room = used_before < self.heap.old.max_capacity();
         let leaves_dead_wood = has_room && cause != Cause::Explicit && extent != Extent::WholeAndSoft;
         pause.measure(Kind::Full, self.old.cause_of_full(cause), threads, |pause| {
+            self.bypass.close(pause.world, self.heap);
             self.old.before_full();
             let phases = state.mark_compact.collect(pause.world, threads, pause::discovery(extent), leaves_dead_wood);
             state.sizing.after_old_collection(self.heap.old.used(), used_before);
@@ -236,6 +260,8 @@ impl Collector for Generational {
         let eden = &self.heap.eden;
         let object = if self.belongs_in_old(size) {
             self.old.allocate(size).inspect(|_| tlab.count(size))
+        } else if self.bypass.is_open() {
+            self.bypass.take(self.heap, tlab, size)
         } else {
             take_with_buffer(tlab, size, eden.top(), |least, most| eden.allocate(least, most))
         };
@@ -262,7 +288,8 @@ impl Collector for Generational {
         self.is_tight.store(self.heap.eden.used() > 0, Relaxed);
     }
 
-    fn allocate_anywhere(&self, _: &World, size: usize) -> Option<Address> {
+    fn allocate_anywhere(&self, world: &World, size: usize) -> Option<Address> {
+        self.bypass.close(world, self.heap);
         let Generations { old, eden, .. } = self.heap;
         self.state.lock().sizing.expect_objects_of(size);
         if old.used() + size <= old.max_capacity() {
@@ -276,6 +303,7 @@ impl Collector for Generational {
     }
 
     fn verify(&self, world: &World) -> Result<(), String> {
+        self.bypass.make_walkable(world, self.heap);
         verifier::check(world, self.heap, self)
     }
 }

@@ -8,6 +8,7 @@
 mod allocation;
 mod average;
 mod bitmap;
+mod bypass;
 mod cards;
 mod cms;
 mod collector;
@@ -29,6 +30,7 @@ mod roots;
 mod scan;
 mod scavenger;
 mod sizing;
+mod staffing;
 mod stealing;
 mod unloading;
 mod verifier;
@@ -63,7 +65,8 @@ pub enum StartError {
 /// Reserves the heap that the flags ask for. See [`Generations::reserve`] for `builds_image`.
 pub fn start(builds_image: bool) -> Result<(), StartError> {
     let heap = Generations::reserve(Sizes::new(flags())?, builds_image)?;
-    let threads = || flags().parallel_threads();
+    // An image is laid out by one thread, so that it is the same each time.
+    let threads = || if builds_image { 1 } else { flags().parallel_threads() };
     let (old, minor, full): (&dyn OldGeneration, _, _) = match flags().collector() {
         Collector::G1 => return Ok(G1::new(heap).map(collector::install)?),
         Collector::Serial => (heap, 1, 1),

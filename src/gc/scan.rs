@@ -3,7 +3,7 @@
 //! All of this runs on a thread that no collection can overtake, on addresses that came from roots, from other objects or
 //! from the collector's own tables. That is the invariant behind each `unsafe` block here; `verifier` checks it.
 
-use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+use std::arch::x86_64::{__m128i, _MM_HINT_T0, _mm_prefetch};
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -130,7 +130,11 @@ pub fn for_each_strong_run(object: Object, mut visit: impl FnMut(Run)) {
 /// Visits all of the object's references.
 #[inline(always)]
 pub fn for_each_run(object: Object, mut visit: impl FnMut(Run)) {
-    for_each_strong_run(object, &mut visit);
+    for_each_strong_run(
+        object,
+        #[inline(always)]
+        |run| visit(run),
+    );
     if let Shape::Reference(_) = object.class().shape {
         visit(Run::new(object, references::referent_offset(), 1));
     }
@@ -143,7 +147,11 @@ pub fn for_each_old_run(range: Range<Address>, mut visit: impl FnMut(Run)) {
     while next < range.end {
         let object = object_at(next);
         next = next + object.size();
-        for_each_run(object, |run| visit(run.within(&range)));
+        for_each_run(
+            object,
+            #[inline(always)]
+            |run| visit(run.within(&range)),
+        );
     }
 }
 
@@ -171,24 +179,34 @@ pub fn prefetch(address: Address) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.pointer()) }
 }
 
+/// As [`prefetch`], and takes the line from other cores.
+#[inline]
+pub fn prefetch_to_write(address: Address) {
+    // SAFETY: a prefetch never faults, and a processor that lacks this one ignores it.
+    unsafe { std::arch::asm!("prefetchw [{}]", in(reg) address.0, options(nomem, nostack, preserves_flags)) }
+}
+
 /// Copies an object of `size` bytes to a place that may overlap it. Most objects are too small to be worth a call.
 #[inline(always)]
 pub fn move_object(from: Address, to: Address, size: usize) {
-    /// Copies between `N` and `2 * N` bytes, as a first and a last block.
+    /// Copies between one and two `T`s, as a first and a last one.
     #[inline(always)]
-    unsafe fn move_ends<const N: usize>(from: Address, to: Address, size: usize) {
-        let ends = |start: Address| (start.pointer::<[u8; N]>(), (start + size - N).pointer::<[u8; N]>());
-        let (from, to) = (ends(from), ends(to));
+    unsafe fn move_ends<T>(from: Address, to: Address, size: usize) {
+        let last = size - size_of::<T>();
         // SAFETY: both blocks lie within the `size` bytes that the caller may copy.
-        unsafe { (*to.0, *to.1) = (*from.0, *from.1) };
+        unsafe {
+            let ends = (from.pointer::<T>().read_unaligned(), (from + last).pointer::<T>().read_unaligned());
+            to.pointer::<T>().write_unaligned(ends.0);
+            (to + last).pointer::<T>().write_unaligned(ends.1);
+        }
     }
 
     // SAFETY: `from` is an object of this size, and the collector has set as much aside at `to`.
     unsafe {
         match size {
             ..16 => to.write(from.read::<u64>()),
-            16..=32 => move_ends::<16>(from, to, size),
-            33..=64 => move_ends::<32>(from, to, size),
+            16..=32 => move_ends::<__m128i>(from, to, size),
+            33..=64 => move_ends::<(__m128i, __m128i)>(from, to, size),
             _ => std::ptr::copy(from.pointer::<u8>(), to.pointer(), size),
         }
     }

@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::references::{self, Discovery, Tracer};
 use super::roots;
-use super::scan::{Run, Slot, for_each_image_run, for_each_strong_run, move_object, object_at, prefetch};
+use super::scan::{Run, Slot, for_each_image_run, for_each_strong_run, move_object, object_at, prefetch_to_write};
 use super::stealing::{self, Member, Stack};
 use super::workers::{self, Parts};
 use crate::events::Tenuring;
@@ -30,6 +30,8 @@ const MAX_AGE: u8 = AGE_MASK >> AGE_SHIFT;
 const BUFFER_SIZES: Range<usize> = 4 * KB..64 * KB;
 /// A buffer with more room than this is kept when an object does not fit in it.
 const MOST_WASTE: usize = KB;
+/// How far ahead of the copies their memory is fetched. An atomic exchange waits for every store before it.
+const WRITE_AHEAD: usize = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
@@ -246,7 +248,7 @@ impl<E: Evacuation, const IS_PARALLEL: bool> Scavenger<E, IS_PARALLEL> {
     fn push(&mut self, slot: Slot) {
         let object = slot.load();
         if self.plan.collects(object) {
-            prefetch(object);
+            prefetch_to_write(object);
             self.stack.items.push(slot);
         } else {
             self.plan.pass_over(slot, object);
@@ -350,6 +352,7 @@ impl<E: Evacuation, const IS_PARALLEL: bool> Scavenger<E, IS_PARALLEL> {
         let buffer = &mut self.buffers[target as usize];
         let top = buffer.top + size;
         if top <= buffer.end {
+            prefetch_to_write(top + WRITE_AHEAD);
             return Some(std::mem::replace(&mut buffer.top, top));
         }
         (size < buffer.refused).then(|| self.allocate_slowly(target, size))?

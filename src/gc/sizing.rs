@@ -29,6 +29,8 @@ const NEGLIGIBLE: f64 = 0.1;
 /// If more than this share survives, Eden stays within [`FUTILE_EDEN`].
 const HIGH_SURVIVAL: f64 = 0.75;
 const FUTILE_EDEN: usize = 16 * MB;
+/// If more than this share survives, Eden serves no purpose.
+const WHOLE_SURVIVAL: f64 = 0.9;
 /// The weight of the latest collection in the averages.
 const WEIGHT: f64 = 0.25;
 /// Eden grows to hold this many objects of a size that did not fit.
@@ -108,7 +110,7 @@ impl Sizing {
         let eden = self.heap.eden.capacity();
         let ratio = f64::from(flags().gc_time_ratio.unwrap_or(DEFAULT_TIME_RATIO));
         let is_costly = self.paused * ratio > self.running && pause * ratio > running;
-        let is_futile = survival > HIGH_SURVIVAL && eden >= FUTILE_EDEN && !self.promotes_too_early;
+        let is_futile = survival > HIGH_SURVIVAL && self.is_larger_eden_futile();
         if pause > self.pause_goal || self.is_frugal && self.paused * ratio < NEGLIGIBLE * self.running {
             self.resize_eden((eden / 2).next_multiple_of(SPACE_GRAIN));
         } else if is_costly && !is_futile && 2.0 * pause.max(self.paused) <= self.pause_goal {
@@ -121,6 +123,16 @@ impl Sizing {
         }
         // The share is the inverse of Eden's size, as far as one can tell before measuring again.
         self.running *= self.heap.eden.capacity() as f64 / eden as f64;
+    }
+
+    fn is_larger_eden_futile(&self) -> bool {
+        self.heap.eden.capacity() >= FUTILE_EDEN && !self.promotes_too_early
+    }
+
+    /// Whether Parallel Scavenge would do better without Eden, since this share of it survived.
+    pub fn is_eden_wasted(&self, survival: f64) -> bool {
+        let may_bypass = self.is_frugal && flags().collector() == Collector::Parallel;
+        may_bypass && survival > WHOLE_SURVIVAL && self.is_larger_eden_futile()
     }
 
     /// `used` is what is left in the old generation, and `used_before` what the heap held.

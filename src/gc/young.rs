@@ -91,7 +91,15 @@ impl Evacuation for Young<'_> {
     #[inline(always)]
     fn scan_remembered(&self, part: usize, mut visit: impl FnMut(Run)) {
         match self.remembered {
-            Remembered::Cards(cards) => cards.ranges(part).for_each(|range| for_each_old_run(range, &mut visit)),
+            Remembered::Cards(cards) => {
+                for range in cards.ranges(part) {
+                    for_each_old_run(
+                        range,
+                        #[inline(always)]
+                        |run| visit(run),
+                    );
+                }
+            }
             Remembered::Slots(parts) => parts[part].iter().for_each(|&slot| visit(slot.into())),
         }
     }

@@ -45,7 +45,7 @@ pub const MIRROR_FIELDS_OFFSET: usize = 16;
 
 #[inline]
 pub fn array_size(element: BasicType, length: usize) -> usize {
-    (ELEMENTS_OFFSET + length * element.size()).next_multiple_of(OBJECT_ALIGNMENT)
+    (ELEMENTS_OFFSET + length * element.size() + OBJECT_ALIGNMENT - 1) & !(OBJECT_ALIGNMENT - 1)
 }
 
 /// An address as an object's field holds it.

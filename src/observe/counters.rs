@@ -83,7 +83,7 @@ pub(super) fn count(event: &Event) {
         }
         Event::Refused(code) => counters().refused.add(code, false),
         Event::Invalidated(code, _) => counters().invalidated.add(code.scopes[0].code, code.loop_header.is_some()),
-        Event::Collected(collection) => counters().add(collection),
+        Event::Collected(collection) | Event::CycleEnded(collection) => counters().add(collection),
         _ => {}
     }
 }

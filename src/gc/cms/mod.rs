@@ -13,12 +13,14 @@ mod space;
 
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use self::space::SweptSpace;
 use super::bitmap::Bitmap;
 use super::cards::Cards;
+use super::collector::occupancy;
 use super::concurrent::Cycle;
 use super::generational::{Aftermath, OldGeneration};
 use super::marker::Within;
@@ -26,11 +28,11 @@ use super::pause::{self, Pause, concurrent_phase};
 use super::scan::{Run, for_each_marked, for_each_old_run, for_each_run};
 use super::young::Remembered;
 use super::{sizing, workers};
-use crate::events::{Cause, Kind, Work};
+use crate::events::{self, Cause, Collection, Event, Kind, Work};
 use crate::flags::flags;
 use crate::heap::{Generations, card_table};
 use crate::memory::{Address, MapError};
-use crate::thread::Thread;
+use crate::thread::{Thread, World};
 
 /// Without `-XX:CMSInitiatingOccupancyFraction`, the percentages at which the first cycle starts, and any at the latest.
 const FIRST_OCCUPANCY: f64 = 50.0;
@@ -50,6 +52,7 @@ pub struct Cms {
 struct History {
     /// The bytes that were promoted since the last cycle started, until it ended.
     promoted_in_cycle: Option<usize>,
+    initial_mark_time: Duration,
     /// A sweep has ended since the last minor collection.
     has_swept: bool,
 }
@@ -74,13 +77,14 @@ impl Cms {
         }
     }
 
-    fn initial_mark(&'static self, pause: &mut Pause) {
+    fn initial_mark(&'static self, pause: &mut Pause) -> Duration {
         let id = pause::next_id();
-        pause.measure_as(id, Kind::InitialMark, Cause::Occupancy, 1, |pause| {
+        let initial_mark = pause.measure_as(id, Kind::InitialMark, Cause::Occupancy, 1, |pause| {
             let (old, survivors) = (self.scope_below(self.heap.eden.start()), self.heap.survivor_from().objects());
             self.cycle.start(pause.world, old, [survivors], move |thread| _ = self.run_cycle(thread, id));
             Work::Marking(Vec::new())
         });
+        initial_mark.real_time
     }
 
     /// `None` means that a full collection has aborted it.
@@ -88,24 +92,29 @@ impl Cms {
         let old = self.scope_below(self.heap.eden.start());
         concurrent_phase(id, "Concurrent Mark", || self.cycle.mark(thread, old))?;
         concurrent_phase(id, "Concurrent Preclean", || self.cycle.preclean(thread, old))?;
-        thread.stop_the_world(|world| self.cycle.is_marking().then(|| Pause::run(world, |it| self.remark(it, id))))?;
+        let remark = |world: &World| self.cycle.is_marking().then(|| Pause::run(world, |pause| self.remark(pause, id)));
+        let remark = thread.stop_the_world(remark)?;
         concurrent_phase(id, "Concurrent Sweep", || {
             while self.space.lock().sweep(&self.cycle.live) {
                 thread.poll();
             }
         });
-        self.history.lock().has_swept = true;
+        let mut history = self.history.lock();
+        history.has_swept = true;
+        let real_time = history.initial_mark_time + remark.real_time;
+        events::publish(Event::CycleEnded(&Collection { kind: Kind::Full, after: occupancy(), real_time, ..remark }));
         Some(())
     }
 
-    fn remark(&self, pause: &mut Pause, id: u32) {
+    fn remark(&self, pause: &mut Pause, id: u32) -> Collection {
         let (whole, threads) = (self.scope_below(self.heap.extent().end), flags().parallel_threads());
-        pause.measure_as(id, Kind::Remark, Cause::Occupancy, threads, |pause| {
+        let remark = pause.measure_as(id, Kind::Remark, Cause::Occupancy, threads, |pause| {
             let dirty = card_table::dirty_in(self.heap.old.objects());
             let phases = self.cycle.remark(pause.world, whole, threads, &dirty);
             self.space.lock().start_sweep();
             Work::Marking(phases)
         });
+        remark.clone()
     }
 }
 
@@ -169,7 +178,7 @@ impl OldGeneration for Cms {
             history.promoted_in_cycle = history.promoted_in_cycle.map(|bytes| bytes + promoted);
         } else if self.is_cycle_due(history.promoted_in_cycle, promoted) {
             history.promoted_in_cycle = Some(0);
-            self.initial_mark(pause);
+            history.initial_mark_time = self.initial_mark(pause);
         }
         Aftermath::Nothing
     }

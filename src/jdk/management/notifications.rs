@@ -82,7 +82,7 @@ fn messenger(thread: &mut Thread) -> Result<&'static Sender<Message>> {
         threads::spawn(flags().thread_stack_size(), move || run(&receiver))?;
         let collections = sender.clone();
         events::subscribe(move |event| {
-            if let Event::Collected(collection) = *event
+            if let Event::Collected(collection) | Event::CycleEnded(collection) = *event
                 && !collection.kind.is_part_of_cycle()
             {
                 let index = counters().collections(collection.is_full()).count;
