@@ -1,7 +1,7 @@
 //! An image's file:
 //!
 //! ```text
-//! key | the four sizes | kept statics | inputs | metaspace | code | objects        the last three start on pages
+//! key | the four sizes | kept statics | inputs | metaspace | code | objects        the last three start on blocks
 //! ```
 //!
 //! Checking its contents would take longer than all the rest of a start. Instead it is *sealed*: once it is complete and on
@@ -17,9 +17,13 @@ use bromo_arch::kept;
 use super::folder::{Entry, identity, is_private};
 use super::inputs::Inputs;
 use super::key::Key;
-use crate::memory::{self, Address, CODE_CACHE, HEAP, METASPACE, MapError, PAGE_SIZE};
+use crate::memory::{self, Address, CODE_CACHE, HEAP, KB, METASPACE, MapError};
 
 const AREA_STARTS: [usize; 3] = [METASPACE.start, CODE_CACHE.start, HEAP.start];
+
+/// The kernel maps this much around a page that is read, or more if it has cached the file in larger pieces, as it does after
+/// a larger write.
+const BLOCK: usize = 64 * KB;
 
 pub struct Image {
     file: File,
@@ -65,7 +69,7 @@ impl Image {
         require(Inputs::are_unchanged(&inputs))?;
         let mut end = header.len() + inputs.len();
         let areas = std::array::from_fn(|area| {
-            let start = end.next_multiple_of(PAGE_SIZE);
+            let start = end.next_multiple_of(BLOCK);
             end = start + size(1 + area);
             start..end
         });
@@ -95,10 +99,11 @@ pub(super) fn write(entry: &Entry, key: &Key, inputs: &Inputs, ends: [Address; 3
         .iter()
         .try_for_each(|part| file.write_all(part))?;
     for (start, size) in AREA_STARTS.into_iter().zip(sizes) {
-        let offset = file.stream_position()?.next_multiple_of(PAGE_SIZE as u64);
+        let offset = file.stream_position()?.next_multiple_of(BLOCK as u64);
         file.seek(io::SeekFrom::Start(offset))?;
         // SAFETY: likewise, and an area is mapped up to its end.
-        file.write_all(unsafe { std::slice::from_raw_parts(Address(start).pointer(), size) })?;
+        let area: &[u8] = unsafe { std::slice::from_raw_parts(Address(start).pointer(), size) };
+        area.chunks(BLOCK).try_for_each(|block| file.write_all(block))?;
     }
     file.sync_all()?;
     fs::rename(draft, entry.contents())?;

@@ -119,7 +119,7 @@ fn origin_by_name(class: &Class) -> Option<Origin> {
 
 /// Every call counts down from the usual threshold, or installs the stored code.
 fn was_called(code: &MethodCode) -> bool {
-    code.stored.get().is_none()
+    code.method.execution.stored.get().is_none()
         && code.method.execution.countdown.load(Relaxed) != Flags::USUAL_COMPILE_THRESHOLD as i32
 }
 

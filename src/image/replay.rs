@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::record::{ClassId, InstructionRecord, MethodId, MethodRecord, Origin, Record};
 use super::redo;
 use crate::method_area::{Arena, Class, ClassState, Linked, Loader, Method, MethodCode};
-use crate::runtime::initialization::{initialize, runs_nothing};
+use crate::runtime::initialization::{initialize, runs_nothing, set_constants};
 use crate::runtime::loading::{self, ahead, boot_loader};
 use crate::runtime::{engine, linking, resolve};
 use crate::thread::{Result, Thread};
@@ -88,9 +88,11 @@ impl<'a> Replay<'a> {
                 if let Linked::Site(site) = code.linked(index as usize)? { site.spun } else { None }
             }
         }?;
-        if recorded.is_linked && quietly(thread, |thread| linking::link(thread, class)).is_some() && runs_nothing(class)
-        {
-            quietly(thread, |thread| initialize(thread, class));
+        if recorded.is_linked && quietly(thread, |thread| linking::link(thread, class)).is_some() {
+            quietly(
+                thread,
+                |thread| if runs_nothing(class) { initialize(thread, class) } else { set_constants(thread, class) },
+            );
         }
         self.classes[id as usize] = Some(class);
         Some(class)

@@ -16,7 +16,7 @@ const LARGEST_REGULAR_CHUNK: usize = 64 * KB;
 bromo_arch::kept! { static ARENAS: Link<Arena> = Link::null(); }
 
 /// One for each [`Usage`], in the builder of a boot image.
-static GATHERED: [Link<Arena>; 3] = [const { Link::null() }; 3];
+static GATHERED: [Link<Arena>; 4] = [const { Link::null() }; 4];
 
 /// Kinds of data that a boot image keeps apart from the rest, so that a run touches few of its pages.
 #[derive(Clone, Copy)]
@@ -27,6 +27,8 @@ pub enum Usage {
     Rare,
     /// Stored code.
     Code,
+    /// The small things that instructions link to.
+    Linked,
 }
 
 pub struct Arena {
@@ -173,7 +175,7 @@ impl Arena {
 
     /// A new, null reference from this arena into the heap.
     pub fn new_root(&self) -> &'static Root {
-        let root = self.store(Root::default());
+        let root = self.for_usage(Usage::Linked).store(Root::default());
         self.adopt(root);
         root
     }

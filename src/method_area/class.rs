@@ -9,7 +9,7 @@
 
 use std::alloc::Layout;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicUsize};
 
 use super::{
     Arena, Dispatch, Field, InterfaceTable, Link, List, Loader, Method, Package, Root, member_key, short_address,
@@ -132,6 +132,10 @@ pub struct Class {
     pub(crate) modifiers: AtomicU16,
     /// Once initialisation has failed, the cause to give each later `NoClassDefFoundError`.
     pub initialization_error: Link<Root>,
+    /// Its `<clinit>`.
+    pub initializer: Link<Method>,
+    /// Whether the static fields that have a `ConstantValue` hold it.
+    pub has_constants_set: AtomicBool,
     /// While the class is being initialised, the address of that thread's block; otherwise zero.
     pub initializing_thread: AtomicUsize,
     pub(super) next_in_arena: Link<Class>,
@@ -181,6 +185,8 @@ impl Class {
             gaps: [0; 3],
             modifiers: AtomicU16::new(0),
             initialization_error: Link::null(),
+            initializer: Link::null(),
+            has_constants_set: AtomicBool::new(false),
             initializing_thread: AtomicUsize::new(0),
             next_in_arena: Link::null(),
         };

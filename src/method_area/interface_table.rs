@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
-use super::{Arena, Class, Link, Method, short_address};
+use super::{Arena, Class, Link, Method, Usage, short_address};
 use crate::memory::Address;
 
 type Entry = [Link<Method>; 2];
@@ -93,7 +93,7 @@ impl Class {
         let mut table = self.interface_table.get().expect("every class has a table");
         let full = table.entries();
         if (table.count.load(Relaxed) as usize + 1) * 2 > table.capacity() {
-            table = InterfaceTable::new(self.arena, (table.capacity() * 2).max(8));
+            table = InterfaceTable::new(self.arena.for_usage(Usage::Linked), (table.capacity() * 2).max(8));
             for (key, target) in full.iter().filter_map(|[key, target]| key.get().zip(target.get())) {
                 table.insert(key, target);
             }

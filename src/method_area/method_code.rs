@@ -30,6 +30,8 @@ pub struct Execution {
     /// The address of the interpreter's first word.
     pub first_word: AtomicU32,
     pub code: Link<MethodCode>,
+    /// The image's code for it, until that is installed.
+    pub stored: Link<StoredCode>,
     /// [`OVERRIDDEN`] and [`ASSUMED_FINAL`].
     hierarchy: AtomicU8,
 }
@@ -64,8 +66,6 @@ pub struct MethodCode {
     pub is_queued: AtomicBool,
     /// Whether this run or an earlier one has wanted it compiled.
     pub is_warm: AtomicBool,
-    /// The image's code for it, until that is installed.
-    pub stored: Link<StoredCode>,
 }
 
 /// The path from a method handle to the method that it runs: `handle.form.vmentry.method.vmtarget`.
@@ -165,7 +165,6 @@ impl MethodCode {
             optimizations: AtomicU32::new(0),
             is_queued: AtomicBool::new(false),
             is_warm: AtomicBool::new(false),
-            stored: Link::null(),
         })
     }
 
@@ -215,7 +214,7 @@ impl MethodCode {
         is_ready.then(|| self.resolved(index)).flatten()
     }
 
-    /// For an instruction that was resolved ahead of time and has not run since, the class that it initialises.
+    /// For an instruction that was resolved ahead of time, the class that it initialises.
     #[inline]
     pub fn awaited(&self, index: usize) -> Option<&'static Class> {
         match (self.links[index].load(Acquire) & PENDING != 0).then(|| self.resolved(index))?? {

@@ -28,7 +28,7 @@ pub fn initialize(thread: &mut Thread, class: &'static Class) -> Result<()> {
 
 /// Whether no Java code would run if the class were initialised now.
 pub fn runs_nothing(class: &'static Class) -> bool {
-    let is_silent = |class: &Class| class.is_initialized() || class.declared_method(b"<clinit>", b"()V").is_none();
+    let is_silent = |class: &Class| class.is_initialized() || class.initializer.get().is_none();
     let interfaces = class.all_interfaces().filter(|interface| interface.flags.contains(ClassFlags::HAS_DEFAULTS));
     class.ancestry().chain(interfaces).all(is_silent)
 }
@@ -86,8 +86,7 @@ fn run(thread: &mut Thread, class: &'static Class) -> Result<()> {
         initialize(thread, superclass)?;
         initialize_interfaces(thread, class)?;
     }
-    let initializer = class.declared_method(b"<clinit>", b"()V").filter(|method| method.is_static());
-    initializer.map_or(Ok(()), |initializer| call(thread, initializer, &[]).map(drop))
+    class.initializer.get().map_or(Ok(()), |initializer| call(thread, initializer, &[]).map(drop))
 }
 
 /// Initialises the superinterfaces that declare a default method, each after those that it extends.
@@ -115,7 +114,11 @@ fn initialize_interfaces(thread: &mut Thread, class: &'static Class) -> Result<(
     Ok(())
 }
 
-fn set_constants(thread: &mut Thread, class: &'static Class) -> Result<()> {
+/// No program can read the fields before the class is initialised, so an image may do this early.
+pub fn set_constants(thread: &mut Thread, class: &'static Class) -> Result<()> {
+    if class.has_constants_set.load(Relaxed) {
+        return Ok(());
+    }
     for field in class.fields.iter().filter(|field| field.is_static()) {
         let bits = match field.attributes().constant_value() {
             Some(Constant::Integer(value)) => value as u64,
@@ -127,6 +130,7 @@ fn set_constants(thread: &mut Thread, class: &'static Class) -> Result<()> {
         };
         class.mirror().get(thread).store_bits(field.offset as usize, field.basic_type, bits);
     }
+    class.has_constants_set.store(true, Relaxed);
     Ok(())
 }
 

@@ -80,9 +80,9 @@ impl Templates<'_> {
         self.asm.add_to_memory(Size::Dword, counter, 1);
     }
 
-    /// Sets `Equal` if a backward branch, by its profile, is starting another [`ITERATION_BATCH`].
+    /// Sets `Equal` if a backward branch, by its profile, has done another [`ITERATION_BATCH`].
     pub fn test_batch(&mut self, profile: Mem) {
-        self.asm.cmp_memory(Size::Byte, profile.plus(offset_of!(BranchProfile, reached)), 1);
+        self.asm.cmp_memory(Size::Byte, profile.plus(offset_of!(BranchProfile, reached)), 0);
     }
 
     /// At a method's entry: traps once enough calls have been made.

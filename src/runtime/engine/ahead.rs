@@ -94,7 +94,7 @@ pub fn precompile(thread: &mut Thread, code: &'static MethodCode, is_of_one_run:
     let lookups = Lookups { is_of_one_run: Some(is_of_one_run), ..optimizer::LOOKUPS };
     let compiled = thread.scope(|thread| level2::compile(thread, Request { code, loop_header: None }, lookups));
     if let Ok(output) = compiled {
-        code.stored.set(Some(StoredCode::new(output.asm, output.method, output.provisional_calls)));
+        code.method.execution.stored.set(Some(StoredCode::new(output.asm, output.method, output.provisional_calls)));
         code.method.execution.countdown.store(-1, Relaxed);
     }
 }

@@ -62,7 +62,10 @@ pub(super) fn compile_baseline(thread: &mut Thread, code: &'static MethodCode, p
 pub(super) fn install_optimized(thread: &mut Thread, mut output: Output, start: Instant) {
     let Some(compiled) = install(thread, &mut output.asm, output.method) else { return };
     report::compiled(compiled, start.elapsed(), &output.notes, &output.inlining_log);
+    let code = compiled.scopes[0].code;
+    code.optimizations.fetch_add(1, Relaxed);
     publish_optimized(compiled);
+    code.is_queued.store(false, Relaxed);
 }
 
 pub(super) fn install_stored(thread: &mut Thread, stored: &StoredCode) {
@@ -79,8 +82,6 @@ pub(super) fn install_stored(thread: &mut Thread, stored: &StoredCode) {
 /// Returns false if the code is out of date already.
 fn publish_optimized(compiled: &'static CompiledMethod) -> bool {
     let (code, _publishing) = (compiled.scopes[0].code, PUBLISHING.lock());
-    code.optimizations.fetch_add(1, Relaxed);
-    code.is_queued.store(false, Relaxed);
     if compiled.is_obsolete.load(Relaxed) || !compiled.assumed_final.iter().all(|method| method.assume_final()) {
         tiering::count_toward_level_2(code.method, true);
         compiled.is_obsolete.store(true, Release);

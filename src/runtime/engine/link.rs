@@ -26,7 +26,10 @@ pub(super) fn link(thread: &mut Thread, code: &'static MethodCode, index: usize)
             return Ok(linked);
         }
     }
-    code.link(index, linked, false);
+    // A pending link counts once its class is initialised, and writing it would copy a page of the image.
+    if code.linked(index).is_none() {
+        code.link(index, linked, false);
+    }
     interpreter::relink(code, index);
     Ok(linked)
 }

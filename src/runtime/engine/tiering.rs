@@ -67,7 +67,7 @@ pub(super) fn on_entry(thread: &mut Thread, code: &'static MethodCode) {
         return;
     }
     match code.method.compiled() {
-        None => match code.stored.swap(None) {
+        None => match code.method.execution.stored.swap(None) {
             Some(stored) => install_stored(thread, stored),
             None => compile(thread, code),
         },

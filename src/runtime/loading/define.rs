@@ -188,6 +188,7 @@ impl Draft<'_> {
         class.fields.iter().for_each(|field| field.class.set(Some(class)));
         class.methods.iter().for_each(|method| method.class.set(Some(class)));
         self.vtable.apply(class);
+        class.initializer.set(class.declared_method(b"<clinit>", b"()V").filter(|method| method.is_static()));
         // A hidden class can be named in no other way.
         class.resolved[usize::from(file.this_class)].store(short_address(class), std::sync::atomic::Ordering::Relaxed);
         if let Some(host) = definition.hidden.and_then(|hidden| hidden.nest_host) {

@@ -9,7 +9,7 @@ use super::cache::{Entry, bad_index};
 use super::members::reference;
 use crate::classfile::{BasicType, Constant, DynamicRef, MethodDescriptor, ReferenceKind, Tag};
 use crate::heap::Handle;
-use crate::method_area::{CallSite, Class, Link, Method, Root};
+use crate::method_area::{CallSite, Class, Link, Method, Root, Usage};
 use crate::runtime::call::Value;
 use crate::runtime::exceptions::throw;
 use crate::runtime::{known, loading, method_handles, objects, strings};
@@ -83,7 +83,8 @@ fn link(
     let adapter =
         adapter.ok_or_else(|| throw(thread, "java/lang/LinkageError", "bad value from MethodHandleNatives"))?;
     loading::keep_alive(thread, from.arena, adapter.class().arena);
-    let site: &CallSite = from.arena.store(CallSite { appendix: Root::default(), adapter, spun });
+    let site: &CallSite =
+        from.arena.for_usage(Usage::Linked).store(CallSite { appendix: Root::default(), adapter, spun });
     from.arena.adopt(&site.appendix);
     site.appendix.set(appendix.get(thread).element(0));
     Ok(site)

@@ -85,7 +85,7 @@ impl Builder<'_> {
             (is_plumbing(target) || commands::applies(CompileAction::Inline, target), size <= flags.max_inline_size);
         let is_optional = !is_forced && size > TINY;
         let own_size = target.compiled().filter(|own| own.level == 2).map(|own| own.body_size);
-        let own_size = own_size.or_else(|| Some(callee.stored.get()?.body_size()));
+        let own_size = own_size.or_else(|| Some(target.execution.stored.get()?.body_size()));
         let refusals = [
             (!commands::may_inline(target), "disallowed by CompileCommand"),
             (!flags.inline, "inlining is off"),
