@@ -30,8 +30,9 @@ use crate::runtime::engine;
 
 /// How many programs' fingerprints are remembered.
 const FINGERPRINTS: u64 = 4096;
-/// The methods that a run must add to the first image for a second to be built.
-const LEAST_NEW_WORK: u32 = 64;
+/// For a second image to be built, a run must add this many methods to the first, and this part of those that were warm.
+const LEAST_NEW_WORK: usize = 64;
+const LEAST_NEW_SHARE: usize = 4;
 
 bromo_arch::kept! {
     /// How many images the program has had; zero in a boot image.
@@ -85,7 +86,8 @@ impl Order {
     /// Tells the runs of the image that is being built what they need to know. Each will do the work that was `left_out`.
     pub fn save(&self, main_class: Option<&'static Class>, left_out: usize) {
         GENERATION.store(self.generation + 1, Relaxed);
-        let rising = LEAST_NEW_WORK.saturating_mul(4u32.saturating_pow(self.generation));
+        let warm = self.record.methods.iter().filter(|method| method.is_warm).count();
+        let rising = ((LEAST_NEW_WORK + warm / LEAST_NEW_SHARE) as u32).saturating_mul(4u32.saturating_pow(self.generation));
         ENOUGH_NEW_WORK.store(rising.saturating_add(2 * left_out as u32), Relaxed);
         MAIN_CLASS.set(main_class.filter(|_| matches!(self.program.main, Main::Jar)));
     }

@@ -4,10 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::call::call;
 use super::exceptions::{THROWABLE, is_instance, throw, throw_stack_overflow, throw_with_cause};
 use super::linking::link;
-use super::{loading, strings};
+use super::{engine, loading, strings};
 use crate::classfile::{AccessFlags, Constant};
 use crate::heap::Handle;
 use crate::memory::Address;
@@ -86,7 +85,7 @@ fn run(thread: &mut Thread, class: &'static Class) -> Result<()> {
         initialize(thread, superclass)?;
         initialize_interfaces(thread, class)?;
     }
-    class.initializer.get().map_or(Ok(()), |initializer| call(thread, initializer, &[]).map(drop))
+    class.initializer.get().map_or(Ok(()), |initializer| engine::enter(thread, initializer, Default::default()).map(drop))
 }
 
 /// Initialises the superinterfaces that declare a default method, each after those that it extends.
