@@ -34,7 +34,7 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub runs: Option<u32>,
     /// Untimed runs of each column, before the timed ones
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 2)]
     pub warmup: u32,
     /// Start no further round of a benchmark after this long, and stop any run that takes longer
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]

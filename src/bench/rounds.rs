@@ -19,6 +19,7 @@ use super::input::Input;
 use super::process::{Measurement, Run};
 use super::statistics::Estimate;
 use super::{BenchError, Options};
+use crate::image;
 use crate::observe::sampler::Breakdown;
 
 const FEWEST_ROUNDS: usize = 5;
@@ -122,6 +123,8 @@ impl Runner<'_> {
     fn run(&mut self, mut command: Command, label: String) -> Result<Option<Measurement>, BenchError> {
         self.progress.set_message(label.clone());
         let run = Run::of(command.args(self.arguments), self.input, self.options.time_limit)?;
+        // A builder would disturb the next run, which should also find its image.
+        _ = image::await_builds();
         self.progress.inc(1);
         let Some(run) = run else { return Ok(None) };
         if !run.status.success() {

@@ -50,7 +50,7 @@ fn exported(format: &str, columns: &[column::Column], reports: &[Report]) -> tem
 #[test]
 fn everything_from_the_first_java_argument_on_goes_to_java() {
     let options = parse("--runs 3 -L n 1,2 -cp a Main --runs --help", &[]);
-    assert_eq!((options.runs, options.warmup), (Some(3), 1));
+    assert_eq!((options.runs, options.warmup), (Some(3), 2));
     assert_eq!(options.java_arguments, ["-cp", "a", "Main", "--runs", "--help"]);
     for bad in ["--runs=0", "--time-limit=0", "--time-limit=nan", "--modes=fast", "--ignore-lines="] {
         assert!(Options::try_parse_from([bad, "Main"]).is_err(), "{bad}");

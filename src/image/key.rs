@@ -1,9 +1,10 @@
 //! Which image a run can use. Each thing that an image depends on is either part of its key, or redone by a restore, or
 //! such that a run which sets it boots cold.
 
-use std::ffi::{CStr, OsString};
+use std::ffi::{CStr, OsStr, OsString};
 use std::fs;
 use std::hash::BuildHasher;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use bromo_arch::Features;
@@ -38,6 +39,8 @@ pub(super) struct Key {
     /// The properties that the image is built with.
     pub properties: Vec<(OsString, OsString)>,
     pub compiles: bool,
+    /// If not, few runs will have this key, so none of them waits for a boot image. Their programs still get images.
+    pub is_common: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -46,12 +49,37 @@ enum Property {
     OfRun,
     /// The library reads it as it starts, and few values are in use, so each gets an image.
     OfImage,
+    /// Likewise, but many values are in use.
+    OfProgram,
     Unsupported,
 }
 
 /// The first words of the names of all properties that `java.base` may read as it starts.
 const LIBRARY_PREFIXES: [&str; 12] =
     ["java", "jdk", "sun", "user", "file", "path", "line", "os", "native", "stdin", "stdout", "stderr"];
+
+/// Only parts of the library that no image has initialised read these.
+const LATE_PREFIXES: [&str; 14] = [
+    "java.awt.",
+    "java.naming.",
+    "java.net.",
+    "java.rmi.",
+    "java.util.concurrent.",
+    "java.util.logging.",
+    "java.util.prefs.",
+    "jdk.httpclient.",
+    "jdk.tls.",
+    "jdk.xml.",
+    "sun.awt.",
+    "sun.java2d.",
+    "sun.net.",
+    "sun.rmi.",
+];
+
+/// Whether the property is an option that changes the JDK's modules and names no file. The module system takes it out.
+pub(super) fn is_module_option(name: &str) -> bool {
+    ["jdk.module.add", "jdk.module.enable.native.access.", "jdk.module.illegal."].iter().any(|it| name.starts_with(it))
+}
 
 fn classify(name: &str, value: &[u8]) -> Property {
     match name {
@@ -62,12 +90,12 @@ fn classify(name: &str, value: &[u8]) -> Property {
         | "user.home"
         | "user.name"
         | "user.timezone"
-        | "java.awt.headless"
-        | "java.net.preferIPv4Stack"
         | "java.security.egd"
         | "jdk.internal.javac.source"
         | "sun.java.launcher.mode" => Property::OfRun,
-        _ if name.starts_with("java.util.logging.") => Property::OfRun,
+        // Otherwise the library warns as it starts.
+        "java.io.tmpdir" if Path::new(OsStr::from_bytes(value)).is_dir() => Property::OfRun,
+        _ if LATE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => Property::OfRun,
         "file.encoding"
         | "stdout.encoding"
         | "stderr.encoding"
@@ -79,6 +107,8 @@ fn classify(name: &str, value: &[u8]) -> Property {
         // The JDK's tools and its source launcher. A main module without a module path is one of the JDK's.
         "jdk.module.addmods.0" if value == b"ALL-DEFAULT" => Property::OfImage,
         "jdk.module.main" if value.starts_with(b"jdk.") => Property::OfImage,
+        "jdk.reflect.useDirectMethodHandle" | "sun.misc.unsafe.memory.access" => Property::OfProgram,
+        _ if is_module_option(name) => Property::OfProgram,
         _ if name.split_once('.').is_some_and(|(first, _)| LIBRARY_PREFIXES.contains(&first)) => Property::Unsupported,
         _ => Property::OfRun,
     }
@@ -115,26 +145,29 @@ impl Key {
     }
 
     /// `None` if no image can serve the run.
-    pub fn of(run: &Run) -> Option<Key> {
+    pub fn of(run: &Run, features: Features) -> Option<Key> {
         if !allows_image(run.flags) || run.assertions.iter().any(|it| it.scope != AssertionScope::UserClasses) {
             return None;
         }
-        let mut properties = Vec::new();
+        let (mut properties, mut is_common) = (Vec::new(), true);
         for (name, value) in run.properties {
             match classify(&name.to_string_lossy(), value.as_encoded_bytes()) {
                 Property::OfRun => {}
-                Property::OfImage => properties.push((name.clone(), value.clone())),
                 Property::Unsupported => return None,
+                part_of_key => {
+                    properties.push((name.clone(), value.clone()));
+                    is_common &= part_of_key == Property::OfImage;
+                }
             }
         }
         properties.sort();
         let stamp = |file: &Path| fs::metadata(file).ok().map(|metadata| identity(&metadata));
         let (bromo, library) = (stamp("/proc/self/exe".as_ref())?, stamp(&run.jdk_home.join("lib/modules"))?);
-        let (compiles, features, homes) = (run.flags.compiles(), Features::get(), [run.jdk_home, run.java_home]);
+        let (compiles, homes) = (run.flags.compiles(), [run.jdk_home, run.java_home]);
         let facts = format!("{bromo} {library} {homes:?} {features:?} {compiles} {properties:?} ");
         let text = [facts.as_bytes(), run.jdk_description, &locales()].concat();
         let name = Key::name("boot", run.release, &text);
-        Some(Key { name, text, properties, compiles })
+        Some(Key { name, text, properties, compiles, is_common })
     }
 }
 
@@ -142,6 +175,7 @@ impl Key {
 mod tests {
     use super::*;
     use crate::flags::parse;
+    use crate::image::program::Program;
 
     #[test]
     fn unknown_properties_of_the_library_rule_an_image_out() {
@@ -154,7 +188,34 @@ mod tests {
             assert_eq!(classify(name, b"x"), Property::OfRun, "{name}");
         }
         assert_eq!(classify("jdk.module.addmods.0", b"ALL-DEFAULT"), Property::OfImage);
-        assert_eq!(classify("jdk.module.addmods.0", b"java.sql"), Property::Unsupported);
+        assert_eq!(classify("jdk.module.addmods.0", b"java.sql"), Property::OfProgram);
+    }
+
+    #[test]
+    fn code_for_another_processor_has_another_key() {
+        let home = tempfile::tempdir().unwrap();
+        fs::create_dir_all(home.path().join("lib/modules")).unwrap();
+        let run = Run {
+            jdk_home: home.path(),
+            jdk_description: b"",
+            release: 17,
+            java_home: home.path(),
+            properties: &[("java.class.path".into(), "app.jar".into())],
+            assertions: &[],
+            flags: &Flags::default(),
+            main: Some(Main::Jar),
+        };
+        let keys = |features| {
+            let boot = Key::of(&run, features).unwrap();
+            [Program::of(&run, &boot, home.path()).unwrap().key.text, boot.text]
+        };
+        let here = Features::get();
+        assert_eq!(keys(here), keys(here));
+        for other in
+            [Features { vectors: !here.vectors, ..here }, Features { bit_manipulation: !here.bit_manipulation, ..here }]
+        {
+            assert!(keys(here).iter().zip(keys(other)).all(|(own, other)| *own != other));
+        }
     }
 
     #[test]

@@ -43,6 +43,8 @@ pub use redo::redo;
 pub use source_launcher::ProgramCache;
 pub use usage::{CacheUse, report_use};
 
+use bromo_arch::Features;
+
 use crate::flags::flags;
 use crate::memory::MapError;
 use crate::method_area::Arena;
@@ -63,20 +65,19 @@ pub enum Start {
 /// Finds the image for `run`, and builds it first if there is none. To do that it forks, and then returns in the copies too.
 /// The process must have one thread, and no part of the VM may have started.
 pub fn choose(run: &Run) -> Start {
-    let Some((key, cache)) = Key::of(run).and_then(|key| Some((key, cache_folder().ok()?))) else { return Start::Cold };
-    let entry = Entry::at(cache.join(&key.name));
-    let program = Program::of(run, &key, &cache);
+    let key = Key::of(run, Features::get());
+    let Some((key, cache)) = key.and_then(|key| Some((key, cache_folder().ok()?))) else { return Start::Cold };
+    let (entry, program) = (Entry::at(cache.join(&key.name)), Program::of(run, &key, &cache));
     let own = program.as_ref().and_then(|program| Image::restore(&program.entry(), &program.key).ok());
-    let image = match own.or_else(|| Image::restore(&entry, &key).ok()) {
-        Some(image) => Some(image),
-        None => match build::build(&entry, &key) {
+    let mut image = own.or_else(|| Image::restore(&entry, &key).ok());
+    if image.is_none() && key.is_common {
+        match build::build(&entry, &key) {
             Ok(Some(worker)) => return Start::Work(worker),
-            _ => Image::restore(&entry, &key).ok(),
-        },
-    };
-    let Some(image) = image else { return Start::Cold };
+            _ => image = Image::restore(&entry, &key).ok(),
+        }
+    }
     program.into_iter().for_each(Program::learn_at_exit);
-    Start::Restore(image, ProgramCache { folder: cache, image_key: key.text })
+    image.map_or(Start::Cold, |image| Start::Restore(image, ProgramCache { folder: cache, image_key: key.text }))
 }
 
 impl Start {

@@ -87,7 +87,8 @@ impl Order {
     pub fn save(&self, main_class: Option<&'static Class>, left_out: usize) {
         GENERATION.store(self.generation + 1, Relaxed);
         let warm = self.record.methods.iter().filter(|method| method.is_warm).count();
-        let rising = ((LEAST_NEW_WORK + warm / LEAST_NEW_SHARE) as u32).saturating_mul(4u32.saturating_pow(self.generation));
+        let rising =
+            ((LEAST_NEW_WORK + warm / LEAST_NEW_SHARE) as u32).saturating_mul(4u32.saturating_pow(self.generation));
         ENOUGH_NEW_WORK.store(rising.saturating_add(2 * left_out as u32), Relaxed);
         MAIN_CLASS.set(main_class.filter(|_| matches!(self.program.main, Main::Jar)));
     }
@@ -125,6 +126,10 @@ impl Program {
     fn deserves_image(&self) -> io::Result<bool> {
         if has_program_image() {
             return Ok(engine::new_work() >= ENOUGH_NEW_WORK.load(Relaxed));
+        }
+        // It will not change, and every use of it shares the image.
+        if let Main::Tool(_) = self.main {
+            return Ok(true);
         }
         let main_file = self.main_class_name().map(|name| name + ".class");
         let files = self

@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::key::is_module_option;
 use crate::classfile::AccessFlags;
 use crate::jdk::{available_processors, platform_string, settings};
 use crate::method_area::{Arena, Field, Link, List, Method};
@@ -118,7 +119,7 @@ fn properties(thread: &mut Thread) -> Result<()> {
     let public = public.reference().expect("it returns a new object");
     // The module system takes its options out as it reads them.
     let names = settings().properties.iter().map(|(name, _)| name);
-    for name in names.filter(|name| name.as_encoded_bytes().starts_with(b"jdk.module.addmods.")) {
+    for name in names.filter(|name| is_module_option(&name.to_string_lossy())) {
         let name = platform_string(thread, name)?;
         call_virtual!(thread, PROPERTIES, "remove", "(Ljava/lang/Object;)Ljava/lang/Object;", public, name)?;
     }

@@ -21,6 +21,7 @@ use crate::{call_static, call_virtual, class, field, interpreter};
 const OF_ONE_RUN: &[&str] = &[
     "java/io/FileSystem$CurrentWorkingDirectoryHolder",
     "java/io/Console",
+    "java/io/File$TempDirectory",
     "java/lang/ProcessEnvironment",
     "java/nio/Bits",
     "java/security/Security",

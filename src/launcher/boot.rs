@@ -34,6 +34,7 @@ pub fn run(launch: Launch, flags: Flags) -> ExitCode {
 
 /// Builds the image that a run of a program has ordered.
 pub fn build_image() -> Result<ExitCode, LaunchError> {
+    signals::install();
     let (worker, [home, java_home]) = image::Worker::for_program().map_err(|_| LaunchError::NoOrder)?;
     Ok(run_from(Start::Work(worker), Launch { jdk: Jdk::at(&home)?, java_home, ..Launch::default() }, Flags::default()))
 }

@@ -85,7 +85,10 @@ fn run(thread: &mut Thread, class: &'static Class) -> Result<()> {
         initialize(thread, superclass)?;
         initialize_interfaces(thread, class)?;
     }
-    class.initializer.get().map_or(Ok(()), |initializer| engine::enter(thread, initializer, Default::default()).map(drop))
+    class
+        .initializer
+        .get()
+        .map_or(Ok(()), |initializer| engine::enter(thread, initializer, Default::default()).map(drop))
 }
 
 /// Initialises the superinterfaces that declare a default method, each after those that it extends.
