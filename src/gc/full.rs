@@ -23,6 +23,7 @@ use crate::thread::World;
 const REGION_SIZE: usize = 16 * KB;
 /// A move stays in the second-level cache between being updated and being copied.
 const MOVE_SIZE: usize = 128 * KB;
+const NEARBY: usize = 8 * KB;
 
 pub struct MarkCompact {
     heap: &'static Generations,
@@ -143,10 +144,18 @@ impl MarkCompact {
         (moves, tops)
     }
 
+    /// Only the old generation has a table of starts. In the young one, a gap nearby saves walking the whole chunk.
     fn end_of_chunk(&self, rest: &Range<Address>) -> Address {
         let at = Address((rest.start.0 + 1).next_multiple_of(MOVE_SIZE));
-        let from = || if at < self.heap.eden.start() { self.heap.old_starts.covering(at) } else { rest.start };
-        if at < rest.end { compactor::boundary(&self.live, from, at) } else { rest.end }
+        if at >= rest.end {
+            return rest.end;
+        }
+        let from = || match self.live.find(rest.start.max(at - NEARBY)..at, false) {
+            _ if at < self.heap.eden.start() => self.heap.old_starts.covering(at),
+            gap if gap < at => gap,
+            _ => rest.start,
+        };
+        compactor::boundary(&self.live, from, at)
     }
 
     /// The parts of the heap below `boundary` that may refer to an object at or above it.

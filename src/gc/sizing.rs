@@ -23,7 +23,6 @@ use crate::memory::MB;
 const SMALLEST_EDEN: usize = 4 * MB;
 const SMALLEST_OLD: usize = 64 * MB;
 const DEFAULT_TIME_RATIO: u32 = 49;
-const DEFAULT_CMS_PAUSE_MILLIS: u32 = 50;
 /// Eden shrinks when minor collections take less than this part of the time that they may.
 const NEGLIGIBLE: f64 = 0.1;
 /// If more than this share survives, Eden stays within [`FUTILE_EDEN`].
@@ -76,14 +75,12 @@ pub(super) struct Sizing {
 impl Sizing {
     pub fn new(heap: &'static Generations) -> Sizing {
         let flags = flags();
-        let is_cms = flags.collector() == Collector::Cms && flags.new_size.or(flags.max_new_size).is_none();
-        let is_frugal = flags.use_adaptive_size_policy && (heap.sizes.adaptive || is_cms);
-        let goal = flags.max_gc_pause_millis.or(is_cms.then_some(DEFAULT_CMS_PAUSE_MILLIS));
+        let is_frugal = flags.use_adaptive_size_policy && heap.sizes.adaptive;
         let mut sizing = Sizing {
             heap,
             wanted_eden: if is_frugal { SMALLEST_EDEN } else { usize::MAX },
             is_frugal,
-            pause_goal: goal.map_or(f64::INFINITY, |millis| f64::from(millis) / 1000.0),
+            pause_goal: flags.max_gc_pause_millis.map_or(f64::INFINITY, |millis| f64::from(millis) / 1000.0),
             paused: 0.0,
             running: 0.0,
             promotes_too_early: false,

@@ -12,6 +12,8 @@ use crate::memory::{KB, MB, PAGE_SIZE};
 pub const SPACE_GRAIN: usize = 64 * KB;
 const HEAP_GRAIN: usize = 2 * MB;
 const MIN_YOUNG_SIZE: usize = 3 * SPACE_GRAIN;
+/// CMS keeps its minor pauses short, and leaves the old generation room to fill while a cycle runs.
+const CMS_YOUNG_PER_THREAD: usize = 64 * MB;
 const MIN_DEFAULT_HEAP_SIZE: usize = 8 * MB;
 /// G1's regions have a size in this range, and by default one that makes about `USUAL_REGIONS` of them. A heap that would
 /// have fewer than `FEWEST_REGIONS` gets smaller ones.
@@ -131,7 +133,9 @@ fn young_bounds(flags: &Flags, heap: Bounds) -> Result<Bounds, SizeError> {
     }
     let by_ratio = |heap: usize| heap / (flags.new_ratio as usize + 1);
     let usable = |size: usize| round_down(size).max(MIN_YOUNG_SIZE);
-    let max = usable(max.unwrap_or_else(|| by_ratio(heap.max).max(initial.unwrap_or(0))));
+    let largest =
+        if flags.use_conc_mark_sweep_gc { flags.parallel_threads() * CMS_YOUNG_PER_THREAD } else { usize::MAX };
+    let max = usable(max.unwrap_or_else(|| by_ratio(heap.max).min(largest).max(initial.unwrap_or(0))));
     // A heap that cannot grow has generations that cannot either.
     let initial = if heap.initial == heap.max { max } else { usable(initial.unwrap_or(by_ratio(heap.initial))) };
     Ok(Bounds { initial: initial.min(max), max })
