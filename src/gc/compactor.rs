@@ -1,8 +1,8 @@
 //! The compactor: slides marked objects down, on one thread or on several, as a list of [`Move`]s says.
 //!
 //! No object holds its new address. A table has that of the first live word of each block, and counting mark bits gives
-//! the rest. So a worker can update the references of a move's objects at any time. It then waits for the earlier moves
-//! whose objects lie in the way, and copies.
+//! the rest. So a worker can update the references of a move's objects at any time. If earlier moves still have objects in
+//! the way, it copies them once those are done; otherwise one pass does both.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -140,7 +140,12 @@ impl<'a> Compactor<'a> {
         let done: Vec<AtomicBool> = self.moves.iter().map(|_| AtomicBool::new(false)).collect();
         workers::for_each(self.threads, self.moves.len(), |index| {
             let Move { source, destination } = &self.moves[index];
-            let mut end = *destination;
+            let first_in_way = self.moves.partition_point(|other| other.source.end <= *destination);
+            let is_clear_to = |end: Address| {
+                let mut in_way = (first_in_way..index).take_while(|&other| self.moves[other].source.start < end);
+                in_way.all(|other| done[other].load(Acquire))
+            };
+            let (is_clear, mut end) = (is_clear_to(*destination + (source.end - source.start)), *destination);
             for (object, size) in marked(self.live, source.clone()) {
                 let distance = object - end;
                 for_each_run(
@@ -148,17 +153,19 @@ impl<'a> Compactor<'a> {
                     #[inline(always)]
                     |run| self.update(run, |slot, target| remember(slot - distance, target)),
                 );
+                if is_clear && distance > 0 {
+                    move_object(object, end, size);
+                }
                 placed(end, size);
                 end = end + size;
             }
-            let first_in_way = self.moves.partition_point(|other| other.source.end <= *destination);
-            for other in (first_in_way..index).take_while(|&other| self.moves[other].source.start < end) {
+            if !is_clear {
                 let mut patience = Patience::default();
-                while !done[other].load(Acquire) {
+                while !is_clear_to(end) {
                     patience.wait();
                 }
+                self.copy(source.clone(), *destination);
             }
-            self.copy(source.clone(), *destination);
             done[index].store(true, Release);
         });
     }

@@ -7,12 +7,10 @@ use std::ops::Range;
 
 use crate::gc::filler;
 use crate::heap::layout::{compress, expand};
-use crate::memory::{Address, KB};
+use crate::memory::Address;
 
 /// A smaller gap is not listed. It joins a chunk when a neighbour dies.
 const SMALLEST_CHUNK: usize = 32;
-/// A worker that can use more than one object's worth gets a chunk of at least this size, while there are any.
-const USEFUL_CHUNK: usize = KB;
 
 #[derive(Default)]
 pub struct FreeLists {
@@ -34,9 +32,7 @@ impl FreeLists {
 
     /// Takes at least and at most so many bytes from the chunk that fits best. They are not zeroed.
     pub fn take(&mut self, least: usize, most: usize) -> Option<Range<Address>> {
-        let smallest_from = |size: usize| self.by_size.range(size..).next().map(|(&size, _)| size);
-        let size = smallest_from(USEFUL_CHUNK.clamp(least, most)).or_else(|| smallest_from(least))?;
-        let starts = self.by_size.get_mut(&size)?;
+        let (&size, starts) = self.by_size.range_mut(least..).next()?;
         let start = expand(starts.pop()?);
         if starts.is_empty() {
             self.by_size.remove(&size);

@@ -148,6 +148,7 @@ impl OldGeneration for Cms {
     /// Promotion fills chunks between the objects on dirty cards, so their slots are all gathered before it begins.
     fn remembered(&self, dirty: Vec<Range<Address>>, threads: usize) -> Remembered {
         self.cycle.note_dirty(&dirty);
+        self.space.lock().start_pause();
         let (cards, marks, young_start) = (Cards::new(dirty), self.marks(), self.heap.eden.start());
         let parts: Vec<OnceLock<_>> = (0..cards.parts()).map(|_| OnceLock::new()).collect();
         workers::for_each(threads, parts.len(), |part| {

@@ -13,6 +13,9 @@ use crate::memory::{Address, KB};
 
 /// The least that is swept in one go.
 const SWEEP_STEP: usize = 256 * KB;
+/// A smaller chunk is a *scrap*. Each costs as much to take as a large one, so a pause takes only so many if it can.
+const USEFUL_CHUNK: usize = KB;
+const SCRAPS_PER_PAUSE: usize = 32_000;
 
 pub struct SweptSpace {
     space: &'static Space,
@@ -20,12 +23,13 @@ pub struct SweptSpace {
     unswept: Range<Address>,
     /// What is left of the bytes that were free before the sweep. It will find them again.
     known_free: usize,
+    scraps_taken: usize,
 }
 
 impl SweptSpace {
     /// The space has no gaps.
     pub fn new(space: &'static Space) -> SweptSpace {
-        SweptSpace { space, lists: FreeLists::default(), unswept: Range::default(), known_free: 0 }
+        SweptSpace { space, lists: FreeLists::default(), unswept: Range::default(), known_free: 0, scraps_taken: 0 }
     }
 
     pub fn used(&self) -> usize {
@@ -57,21 +61,31 @@ impl SweptSpace {
         was_sweeping
     }
 
+    pub fn start_pause(&mut self) {
+        self.scraps_taken = 0;
+    }
+
     /// Takes memory from the lists, or else from the top, or else from what the sweep has still to find. It is not zeroed.
     pub fn take(&mut self, live: &Bitmap, least: usize, most: usize, limit: Address) -> Option<Range<Address>> {
         let taken = loop {
-            if let Some(taken) = self.lists.take(least, most) {
-                self.known_free = self.known_free.saturating_sub(taken.end - taken.start);
-                break taken;
-            } else if let Some(taken) = self.space.lend(least, most, limit) {
-                break taken;
-            } else if !self.sweep(live) {
-                return None;
+            let taken = self.take_listed(USEFUL_CHUNK.clamp(least, most), most).or_else(|| {
+                self.scraps_taken += 1;
+                (self.scraps_taken <= SCRAPS_PER_PAUSE).then(|| self.take_listed(least, most))?
+            });
+            let taken = taken.or_else(|| self.space.lend(least, most, limit)).or_else(|| self.take_listed(least, most));
+            if taken.is_some() || !self.sweep(live) {
+                break taken?;
             }
         };
         if self.is_sweeping() {
             live.set_range(taken.start, taken.end - taken.start);
         }
+        Some(taken)
+    }
+
+    fn take_listed(&mut self, least: usize, most: usize) -> Option<Range<Address>> {
+        let taken = self.lists.take(least, most)?;
+        self.known_free = self.known_free.saturating_sub(taken.end - taken.start);
         Some(taken)
     }
 
