@@ -58,6 +58,13 @@ impl Assembler {
         }
     }
 
+    /// As [`Assembler::compare_exchange`] on a byte, but several times faster and not atomic: it may overwrite what another
+    /// core has just stored.
+    pub fn compare_exchange_unlocked(&mut self, mem: Mem, new: Reg) {
+        let asm = self;
+        with_memory!(asm, mem, [cmpxchg BYTE] [, Rb(new.code())]);
+    }
+
     /// Adds `amount` to memory, and leaves the old value in it.
     pub fn fetch_add(&mut self, size: Size, mem: Mem, amount: Reg) {
         let asm = self;

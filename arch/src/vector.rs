@@ -44,6 +44,37 @@ impl Assembler {
         with_memory!(asm, mem, [vmovdqu Ry(destination.code()),] []);
     }
 
+    /// Loads a narrower integer for each lane of 32 or 64 bits. Only words come with or without a sign; the others have one.
+    pub fn load_widened(&mut self, lane: Size, destination: Reg, from: Size, is_signed: bool, mem: Mem) {
+        let (asm, to) = (self, destination.code());
+        match VECTOR_BYTES / lane.bytes() * from.bytes() {
+            4 => with_memory!(asm, mem, [vmovss Rx(to), DWORD] []),
+            8 => with_memory!(asm, mem, [vmovsd Rx(to), QWORD] []),
+            _ => with_memory!(asm, mem, [vmovdqu Rx(to),] []),
+        }
+        match (from, lane, is_signed) {
+            (Size::Byte, Size::Dword, _) => x64!(asm; vpmovsxbd Ry(to), Rx(to)),
+            (Size::Byte, ..) => x64!(asm; vpmovsxbq Ry(to), Rx(to)),
+            (Size::Word, Size::Dword, true) => x64!(asm; vpmovsxwd Ry(to), Rx(to)),
+            (Size::Word, Size::Dword, false) => x64!(asm; vpmovzxwd Ry(to), Rx(to)),
+            (Size::Word, _, true) => x64!(asm; vpmovsxwq Ry(to), Rx(to)),
+            (Size::Word, _, false) => x64!(asm; vpmovzxwq Ry(to), Rx(to)),
+            _ => x64!(asm; vpmovsxdq Ry(to), Rx(to)),
+        }
+    }
+
+    /// Combines all the lanes, of 32 or 64 bits, into the first.
+    pub fn reduce(&mut self, op: VectorOp, lane: Size, vector: Reg, scratch: Reg) {
+        let (asm, from, to) = (self, vector.code(), scratch.code());
+        x64!(asm; vextracti128 Rx(to), Ry(from), 1);
+        asm.vector(op, lane, vector, vector, scratch);
+        // The upper half of what is left, moved down.
+        for order in [0b1110, 0b01].into_iter().take(if lane == Size::Dword { 2 } else { 1 }) {
+            x64!(asm; vpshufd Rx(to), Rx(from), order);
+            asm.vector(op, lane, vector, vector, scratch);
+        }
+    }
+
     pub fn store_vector(&mut self, mem: Mem, source: Reg) {
         let asm = self;
         with_memory!(asm, mem, [vmovdqu] [, Ry(source.code())]);

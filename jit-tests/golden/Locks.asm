@@ -39,9 +39,9 @@ L1:
         cmp rcx, [rdx+0x90]
         je L2
         and eax, 0xfffffffc
-        lea edx, [rax]
+        mov edx, eax
         or eax, 1
-        lock cmpxchg [rcx], dl
+        cmpxchg [rcx], dl
         jne L8
 L2:
         add qword ptr [r15+0x88], 0xffffffffffffffff
@@ -62,9 +62,9 @@ L3:
         cmp rbx, [rdx+0x90]
         je L4
         and eax, 0xfffffffc
-        lea edx, [rax]
+        mov edx, eax
         or eax, 1
-        lock cmpxchg [rbx], dl
+        cmpxchg [rbx], dl
         jne L9
 L4:
         add qword ptr [r15+0x88], 0xffffffffffffffff
@@ -125,9 +125,9 @@ L1:
         cmp rcx, [rdx+0x90]
         je L2
         and eax, 0xfffffffc
-        lea edx, [rax]
+        mov edx, eax
         or eax, 1
-        lock cmpxchg [rcx], dl
+        cmpxchg [rcx], dl
         jne L7
 L2:
         add qword ptr [r15+0x88], 0xffffffffffffffff
@@ -149,9 +149,9 @@ L3:
         cmp rbx, [rdx+0x90]
         je L4
         and eax, 0xfffffffc
-        lea edx, [rax]
+        mov edx, eax
         or eax, 1
-        lock cmpxchg [rbx], dl
+        cmpxchg [rbx], dl
         jne L8
 L4:
         add qword ptr [r15+0x88], 0xffffffffffffffff
@@ -206,9 +206,9 @@ L1:
         cmp rcx, [rdx+0x90]
         je L2
         and eax, 0xfffffffc
-        lea edx, [rax]
+        mov edx, eax
         or eax, 1
-        lock cmpxchg [rcx], dl
+        cmpxchg [rcx], dl
         jne L7
 L2:
         add qword ptr [r15+0x88], 0xffffffffffffffff
@@ -229,9 +229,9 @@ L3:
         cmp rbx, [rdx+0x90]
         je L4
         and eax, 0xfffffffc
-        lea edx, [rax]
+        mov edx, eax
         or eax, 1
-        lock cmpxchg [rbx], dl
+        cmpxchg [rbx], dl
         jne L8
 L4:
         add qword ptr [r15+0x88], 0xffffffffffffffff

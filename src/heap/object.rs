@@ -191,7 +191,7 @@ impl<'a> Object<'a> {
         debug_assert!(offset + size <= self.size() && source_offset + size <= source.size());
         let (from, to) = (source.address() + source_offset, self.address() + offset);
         // SAFETY: both ranges lie within their objects.
-        unsafe { std::ptr::copy(from.pointer::<u8>(), to.pointer(), size) };
+        unsafe { crate::memory::move_bytes(from, to, size) };
         if self.class().shape != Shape::PrimitiveArray {
             card_table::dirty_range(to, size);
         }

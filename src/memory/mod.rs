@@ -14,7 +14,7 @@ mod table;
 
 use std::ops::Range;
 
-pub use address::{Address, Plain};
+pub use address::{Address, Plain, move_bytes};
 pub use mapping::{
     MapError, avoid_huge_pages, map_file_at, overlay, prefer_huge_pages, release_pages, reserve_at, reserve_code_at,
 };

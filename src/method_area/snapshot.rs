@@ -48,6 +48,11 @@ pub enum Making {
     Box,
 }
 
+impl Making {
+    /// Level 2 does without no longer array, nor fills one without the write barrier.
+    pub const LONGEST_ARRAY: u8 = 16;
+}
+
 /// An object that the code has done without.
 pub struct UnallocatedObject {
     pub class: &'static Class,
@@ -75,7 +80,7 @@ pub struct Snapshot {
     pub reference_registers: RegSet,
     /// The inputs of the instruction, where the runtime may do it.
     pub inputs: Items<Location>,
-    /// The class, where all that the runtime does is to make an instance of it.
+    /// The class, where all that the runtime does is to make an instance of it. An array's length is the input.
     pub allocates: Option<&'static Class>,
     pub role: Role,
     /// The live slots of each activation, innermost first. It is empty where the frame can't be deoptimised.

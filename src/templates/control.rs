@@ -66,6 +66,11 @@ impl Templates<'_> {
     /// The inputs are the test's two, the integer or reference to take if it holds, and the one to take if not.
     pub fn select_value(&mut self, test: Test, result: Reg, inputs: &[Value]) {
         let holds = self.compare(test, super::register(inputs[0]), inputs[1]);
+        match inputs[2..] {
+            [Value::Imm(1), Value::Imm(0)] => return self.asm.set_if(holds, result),
+            [Value::Imm(0), Value::Imm(1)] => return self.asm.set_if(holds.negated(), result),
+            _ => {}
+        }
         let (holds, chosen, other) = if inputs[2] == result.into() {
             (holds.negated(), inputs[3], inputs[2])
         } else {

@@ -153,7 +153,7 @@ impl<'a> Templates<'a> {
             Op::ArrayLoad(ty) => self.array_load(ty, result, first(), inputs[1]),
             Op::ArrayStore(ty) => self.array_store(ty, first(), inputs[1], inputs[2]),
             Op::New => self.new_instance(result, link.words[0], link.words[1]),
-            Op::NewArray(ty) => self.new_array(ty, result, link.words[0], first()),
+            Op::NewArray(ty) => self.new_array(ty, result, link.words[0], inputs[0]),
             Op::CheckCast => self.check_cast(first(), link),
             Op::InstanceOf => self.instance_of(result, first(), link),
             Op::GetClass => self.get_class(result, first()),

@@ -22,17 +22,6 @@ impl Templates<'_> {
         self.asm.lea(Size::Qword, RDX, Mem::Indexed(THREAD, RDX, Size::Qword, 0));
     }
 
-    /// Changes the lock bits from `expected` to `new`, or takes the slow path. RAX holds the header's flags.
-    fn exchange_lock_bits(&mut self, object: Reg, expected: u8, new: u8) {
-        self.asm.alu(Alu::And, Size::Dword, RAX, i32::from(!LOCK_MASK as i8));
-        self.asm.lea(Size::Dword, RDX, at(RAX, new.into()));
-        if expected != 0 {
-            self.asm.alu(Alu::Or, Size::Dword, RAX, i32::from(expected));
-        }
-        self.asm.compare_exchange(Size::Byte, at(object, 0), RDX);
-        self.slow_if(Cc::NotEqual);
-    }
-
     pub(super) fn monitor_enter(&mut self, object: Reg) {
         self.asm.zero_extend(Size::Byte, RAX, at(object, 0));
         self.asm.cmp_memory(Size::Qword, DEPTH, LOCK_STACK_CAPACITY as i32);
@@ -40,7 +29,10 @@ impl Templates<'_> {
         self.locate_lock_stack();
         self.asm.cmp(Size::Qword, object, entry(1));
         let is_recursive = self.asm.skip_if(Cc::Equal);
-        self.exchange_lock_bits(object, 0, THIN_LOCKED);
+        self.asm.alu(Alu::And, Size::Dword, RAX, i32::from(!LOCK_MASK as i8));
+        self.asm.lea(Size::Dword, RDX, at(RAX, THIN_LOCKED.into()));
+        self.asm.compare_exchange(Size::Byte, at(object, 0), RDX);
+        self.slow_if(Cc::NotEqual);
         self.locate_lock_stack();
         self.asm.land(is_recursive);
         self.asm.store(Size::Qword, entry(0), object);
@@ -54,7 +46,11 @@ impl Templates<'_> {
         self.slow_if(Cc::NotEqual);
         self.asm.cmp(Size::Qword, object, entry(2));
         let is_recursive = self.asm.skip_if(Cc::Equal);
-        self.exchange_lock_bits(object, THIN_LOCKED, 0);
+        self.asm.alu(Alu::And, Size::Dword, RAX, i32::from(!LOCK_MASK as i8));
+        self.asm.mov(Size::Dword, RDX, RAX);
+        self.asm.alu(Alu::Or, Size::Dword, RAX, i32::from(THIN_LOCKED));
+        self.asm.compare_exchange_unlocked(at(object, 0), RDX);
+        self.slow_if(Cc::NotEqual);
         self.asm.land(is_recursive);
         self.asm.add_to_memory(Size::Qword, DEPTH, -1);
     }

@@ -65,11 +65,26 @@ impl Templates<'_> {
         self.asm.land(is_null);
     }
 
-    pub(super) fn instance_of(&mut self, result: Reg, object: Reg, link: &Linkage) {
-        let no = self.asm.label();
+    /// As [`Templates::test_instance`], where null is no instance.
+    pub fn test_nullable_instance(&mut self, object: Reg, link: &Linkage, no: Label) {
         self.asm.cmp(Size::Qword, object, 0);
         self.asm.jump_if(Cc::Equal, no);
         self.test_instance(object, link, no);
+    }
+
+    /// Takes the slow path unless `instanceof` gives the answer that is wanted.
+    pub fn require_instance(&mut self, object: Reg, link: &Linkage, wanted: bool) {
+        let no = if wanted { self.slow() } else { self.asm.label() };
+        self.test_nullable_instance(object, link, no);
+        self.slow_if(if wanted { Cc::NotEqual } else { Cc::Equal });
+        if !wanted {
+            self.asm.bind(no);
+        }
+    }
+
+    pub(super) fn instance_of(&mut self, result: Reg, object: Reg, link: &Linkage) {
+        let no = self.asm.label();
+        self.test_nullable_instance(object, link, no);
         self.asm.set_if(Cc::Equal, result);
         let done = self.asm.skip();
         self.asm.bind(no);

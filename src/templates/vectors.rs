@@ -3,7 +3,8 @@
 use bromo_arch::{Alu, Cc, Mem, Reg, RegSet, Size, VECTOR_BYTES, Value, VectorOp};
 
 use super::registers::{RAX, RDX};
-use super::{Templates, register};
+use super::{Templates, register, size_of_kind};
+use crate::classfile::{BasicType, Kind};
 use crate::heap::layout::ELEMENTS_OFFSET;
 
 /// The registers that a vector loop overwrites: one for each of its values.
@@ -14,8 +15,11 @@ pub const VECTOR_REGISTERS: RegSet = RegSet(0xFFFC_0000);
 pub enum VectorStep {
     /// It comes before the loop.
     Broadcast(usize),
-    Load(usize),
+    /// Integers that are narrower than a lane are widened.
+    Load(usize, BasicType),
     Apply(VectorOp, usize, usize),
+    /// Combines a value into a broadcast one, whose lanes are combined alike when the loop ends.
+    Gather(VectorOp, usize, usize),
     /// The array, then the value.
     Store(usize, usize),
 }
@@ -31,31 +35,50 @@ impl Templates<'_> {
     pub fn vector_loop(&mut self, VectorLoop { lane, steps }: &VectorLoop, result: Reg, inputs: &[Value]) {
         let (asm, lanes) = (&mut *self.asm, (VECTOR_BYTES / lane.bytes()) as i32);
         let registers: Vec<Reg> = VECTOR_REGISTERS.iter().collect();
-        let elements = |array: usize| Mem::Indexed(register(inputs[array]), RAX, *lane, ELEMENTS_OFFSET as i8);
-        let done = asm.label();
-        asm.sign_extend(Size::Dword, RAX, inputs[0]);
-        asm.lea(Size::Qword, RDX, Mem::Based(register(inputs[1]), -lanes));
-        asm.cmp(Size::Qword, RAX, RDX);
-        asm.jump_if(Cc::Greater, done);
+        let elements = |array: usize, size| Mem::Indexed(register(inputs[array]), RAX, size, ELEMENTS_OFFSET as i8);
         for (step, &reg) in steps.iter().zip(&registers) {
             if let VectorStep::Broadcast(input) = *step {
                 asm.broadcast(*lane, reg, register(inputs[input]));
             }
         }
+        let done = asm.label();
+        asm.sign_extend(Size::Dword, RAX, inputs[0]);
+        asm.lea(Size::Qword, RDX, Mem::Based(register(inputs[1]), -lanes));
+        asm.cmp(Size::Qword, RAX, RDX);
+        asm.jump_if(Cc::Greater, done);
         let next = asm.here();
         for (step, &reg) in steps.iter().zip(&registers) {
             match *step {
                 VectorStep::Broadcast(_) => {}
-                VectorStep::Load(array) => asm.load_vector(reg, elements(array)),
+                VectorStep::Load(array, ty) if ty.size() == lane.bytes() => {
+                    asm.load_vector(reg, elements(array, *lane))
+                }
+                VectorStep::Load(array, ty) => {
+                    let size = Size::of_bytes(ty.size());
+                    asm.load_widened(*lane, reg, size, ty != BasicType::Char, elements(array, size))
+                }
+                VectorStep::Gather(op, total, value) => {
+                    asm.vector(op, *lane, registers[total], registers[total], registers[value])
+                }
                 VectorStep::Apply(op, left, right) => asm.vector(op, *lane, reg, registers[left], registers[right]),
-                VectorStep::Store(array, value) => asm.store_vector(elements(array), registers[value]),
+                VectorStep::Store(array, value) => asm.store_vector(elements(array, *lane), registers[value]),
             }
         }
         asm.alu(Alu::Add, Size::Qword, RAX, lanes);
         asm.cmp(Size::Qword, RAX, RDX);
         asm.jump_if(Cc::LessOrEqual, next);
-        asm.end_vectors();
         asm.bind(done);
+        for (step, &unused) in steps.iter().zip(&registers) {
+            if let VectorStep::Gather(op, total, _) = *step {
+                asm.reduce(op, *lane, registers[total], unused);
+            }
+        }
+        asm.end_vectors();
         asm.mov(Size::Dword, result, RAX);
+    }
+
+    /// What the loop just before has gathered in a step's register.
+    pub fn vector_result(&mut self, kind: Kind, result: Reg, step: usize) {
+        self.asm.mov(size_of_kind(kind), result, VECTOR_REGISTERS.iter().nth(step).expect("each step has a register"));
     }
 }

@@ -17,6 +17,8 @@ pub struct NativeStack {
     /// JNI's function table.
     pub functions: Cell<Address>,
     current: Cell<NativeFrame>,
+    /// Whether either list may have entries. Most native code needs neither.
+    is_used: Cell<bool>,
     free: RefCell<Vec<Address>>,
     /// For each open `PushLocalFrame`, the handle count and the `free_floor` before it.
     pushed: RefCell<Vec<(usize, u32)>>,
@@ -29,17 +31,31 @@ struct NativeFrame {
     pushed_floor: u32,
 }
 
+impl NativeStack {
+    /// Returns the frame that was current.
+    fn open_frame(&self) -> NativeFrame {
+        let (free_floor, pushed_floor) = (self.free.borrow().len() as u32, self.pushed.borrow().len() as u32);
+        self.current.replace(NativeFrame { free_floor, pushed_floor })
+    }
+
+    fn close_frame(&self, outer: NativeFrame) {
+        let NativeFrame { free_floor, pushed_floor } = self.current.replace(outer);
+        self.free.borrow_mut().truncate(free_floor as usize);
+        self.pushed.borrow_mut().truncate(pushed_floor as usize);
+        self.is_used.set(free_floor != 0 || pushed_floor != 0);
+    }
+}
+
 impl Thread {
     /// Runs native code, which may call back. The caller's handle scope frees the local references that it leaves.
     #[inline]
     pub fn in_native<T>(&mut self, code: impl FnOnce() -> T) -> T {
         let stack = &self.block().native_stack;
-        let (free_floor, pushed_floor) = (stack.free.borrow().len() as u32, stack.pushed.borrow().len() as u32);
-        let outer = stack.current.replace(NativeFrame { free_floor, pushed_floor });
+        let outer = if stack.is_used.get() { stack.open_frame() } else { NativeFrame::default() };
         let result = self.blocked(code);
-        stack.free.borrow_mut().truncate(free_floor as usize);
-        stack.pushed.borrow_mut().truncate(pushed_floor as usize);
-        stack.current.set(outer);
+        if stack.is_used.get() {
+            stack.close_frame(outer);
+        }
         result
     }
 
@@ -75,11 +91,13 @@ impl Thread {
     #[inline]
     pub fn delete_local_reference(&self, reference: Handle) {
         reference.cell().set(None);
+        self.native_stack.is_used.set(true);
         self.native_stack.free.borrow_mut().push(Address::of(reference.cell()));
     }
 
     pub fn push_local_frame(&self) {
         let (stack, frame) = (&self.native_stack, self.native_stack.current.get());
+        stack.is_used.set(true);
         stack.pushed.borrow_mut().push((self.handle_count(), frame.free_floor));
         stack.current.set(NativeFrame { free_floor: stack.free.borrow().len() as u32, ..frame });
     }

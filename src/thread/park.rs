@@ -135,7 +135,7 @@ impl Parker {
 
 /// `None` for no timeout, and for one too long to matter.
 fn deadline(timeout: Option<Duration>) -> Option<Instant> {
-    Instant::now().checked_add(timeout?)
+    timeout.and_then(|timeout| Instant::now().checked_add(timeout))
 }
 
 impl Thread {
@@ -162,11 +162,9 @@ impl Thread {
         if self.take_interrupt() { Err(Interrupted) } else { Ok(()) }
     }
 
-    pub(super) fn wait_uninterruptibly(&mut self, done: impl Fn() -> bool) {
-        let parker = self.parker();
-        while !done() {
-            self.blocked(|| parker.await_signal(NUDGE, None));
-        }
+    pub(super) fn wait_uninterruptibly(&mut self, timeout: Option<Duration>, done: impl Fn() -> bool) {
+        let (parker, deadline) = (self.parker(), deadline(timeout));
+        while !done() && self.blocked(|| parker.await_signal(NUDGE, deadline)) {}
     }
 
     /// Waits for an interrupt, the timeout, or `done`. Whoever makes `done` true nudges the parker afterwards.

@@ -17,6 +17,8 @@ struct Downcall {
     /// For each argument in the frame, its place and whether it is a reference.
     moves: Box<[(Place, bool)]>,
     words: usize,
+    /// A bit for each of the first arguments that is a reference.
+    references: u8,
     result: BasicType,
 }
 
@@ -31,7 +33,10 @@ pub fn binding(method: &Method, function: Address) -> Binding {
     let moves: Box<[_]> = (!method.is_static()).then_some((receiver, true)).into_iter().chain(parameters).collect();
     let words = Place::words_for(moves.iter().map(|&(place, _)| place));
     let is_direct = moves.iter().all(|(place, _)| place.index() < INTEGER_REGISTERS);
-    let downcall = Box::leak(Box::new(Downcall { function, moves, words, result: descriptor.result().basic }));
+    let references =
+        moves.iter().take(INTEGER_REGISTERS).rev().fold(0, |bits, &(_, is_one)| bits << 1 | u8::from(is_one));
+    let downcall =
+        Box::leak(Box::new(Downcall { function, moves, words, references, result: descriptor.result().basic }));
     Binding { function: if is_direct { call_directly } else { call }, data: Address::of(downcall).0 }
 }
 
@@ -52,27 +57,21 @@ pub fn widen(ty: BasicType, bits: u64) -> u64 {
     }
 }
 
+#[inline(always)]
+fn word(arguments: Arguments, index: usize, is_reference: bool) -> u64 {
+    if is_reference { Reference::borrowed(arguments.reference(index)).bits() } else { arguments.bits(index) }
+}
+
+/// The environment and the class, which a receiver replaces.
+#[inline(always)]
+fn leading_words(thread: &Thread, method: &Method) -> [u64; 2] {
+    [table::environment(thread).0 as u64, Reference::borrowed(Some(method.class().mirror())).bits()]
+}
+
 impl Downcall {
-    /// Puts the arguments in `words`, and has `invoke` pass them.
     #[inline(always)]
-    fn run(
-        &self,
-        thread: &mut Thread,
-        method: &Method,
-        arguments: Arguments,
-        words: &mut [u64],
-        invoke: impl FnOnce(&[u64]) -> Scalar,
-    ) -> Result<u64> {
-        words[0] = table::environment(thread).0 as u64;
-        words[1] = Reference::borrowed(Some(method.class().mirror())).bits();
-        for (index, &(place, is_reference)) in self.moves.iter().enumerate() {
-            words[place.index()] = if is_reference {
-                Reference::borrowed(arguments.reference(index)).bits()
-            } else {
-                arguments.bits(index)
-            };
-        }
-        let result = thread.in_native(|| invoke(words));
+    fn run(&self, thread: &mut Thread, invoke: impl FnOnce() -> Scalar) -> Result<u64> {
+        let result = thread.in_native(invoke);
         thread.check_exception()?;
         Ok(match self.result {
             BasicType::Reference => {
@@ -85,22 +84,34 @@ impl Downcall {
     }
 }
 
-/// The common case, in which every argument travels in an integer register.
+/// The common case, in which every argument travels in an integer register. They then come in order, and never touch memory.
 fn call_directly(thread: &mut Thread, method: &'static Method, arguments: Arguments, downcall: usize) -> Result<u64> {
     // SAFETY: `binding` leaked it.
     let downcall: &Downcall = unsafe { Address(downcall).as_ref() };
+    let [environment, class] = leading_words(thread, method);
+    let next = |index: usize| {
+        if index < downcall.moves.len() { word(arguments, index, downcall.references >> index & 1 != 0) } else { 0 }
+    };
+    let words: [u64; INTEGER_REGISTERS] = if method.is_static() {
+        [environment, class, next(0), next(1), next(2), next(3)]
+    } else {
+        [environment, next(0), next(1), next(2), next(3), next(4)]
+    };
     // SAFETY: the library bound this function to a method with these parameters.
-    let invoke = |words: &[u64]| unsafe { foreign::call_with_integers(downcall.function.0, words) };
-    downcall.run(thread, method, arguments, &mut [0; INTEGER_REGISTERS], invoke)
+    downcall.run(thread, || unsafe { foreign::call_with_integers(downcall.function.0, &words) })
 }
 
 fn call(thread: &mut Thread, method: &'static Method, arguments: Arguments, downcall: usize) -> Result<u64> {
     // SAFETY: `binding` leaked it.
     let downcall: &Downcall = unsafe { Address(downcall).as_ref() };
     let mut words: SmallVec<[u64; 32]> = smallvec![0; downcall.words];
-    downcall.run(thread, method, arguments, &mut words, |words| {
+    words[..2].copy_from_slice(&leading_words(thread, method));
+    for (index, &(place, is_reference)) in downcall.moves.iter().enumerate() {
+        words[place.index()] = word(arguments, index, is_reference);
+    }
+    downcall.run(thread, || {
         // SAFETY: as in `call_directly`.
-        let results = unsafe { foreign::call(downcall.function.0, words) };
+        let results = unsafe { foreign::call(downcall.function.0, &words) };
         Scalar { integer: results.integers[0], float: f64::from_bits(results.floats[0]) }
     })
 }

@@ -46,6 +46,8 @@ impl Graph {
             }
             _ => {}
         }
+        self.look_through_select(node);
+        self.drop_narrowing(node);
         match (node.op, node.kind, &node.inputs[..]) {
             (Operation::Pure(Op::Binary(op, Kind::Int | Kind::Long)), Some(kind), &[left, right]) => {
                 self.fold_binary(node, op, kind, left, right)
@@ -78,6 +80,31 @@ impl Graph {
             }
             (Operation::Inspect(property), _, &[object]) => self.fold_property(property, object, self[object].ty),
             _ => None,
+        }
+    }
+
+    /// A test of a choice between constants is the test that made the choice.
+    fn look_through_select(&self, node: &mut Node) {
+        let (Operation::Guard(Check::Holds(test)) | Operation::Branch(test)) = &mut node.op else { return };
+        if let (Operation::Select(choice), &[left, right, yes, no]) =
+            (self[node.inputs[0]].op, &self[node.inputs[0]].inputs[..])
+            && let [Some(for_yes), Some(for_no)] =
+                [yes, no].map(|it| self.decide(*test, self.resolve(it), node.inputs[1]))
+            && for_yes != for_no
+        {
+            *test = if for_yes { choice } else { choice.negated() };
+            node.inputs = [left, right].map(|input| self.resolve(input))[..].into();
+        }
+    }
+
+    /// A store keeps only the low bits anyway.
+    fn drop_narrowing(&self, node: &mut Node) {
+        if let (Operation::Store(place), Some(value)) = (node.op, node.inputs.last_mut())
+            && let Operation::Pure(Op::Convert(Kind::Int, ty @ (BasicType::Byte | BasicType::Char | BasicType::Short))) =
+                self[*value].op
+            && place.basic_type() == ty
+        {
+            *value = self.resolve(self[*value].inputs[0]);
         }
     }
 
@@ -178,6 +205,10 @@ impl Graph {
             Operation::Pure(Op::Convert(_, ty)) => of_type(ty),
             Operation::Load(place) => of_type(place.basic_type()),
             Operation::Inspect(Property::Length) => Some(i32::MAX.into()),
+            Operation::Select(_) => {
+                let [yes, no] = [2, 3].map(|arm| self.number_of(node.inputs[arm]).filter(|&value| value >= 0));
+                Some(yes?.max(no?))
+            }
             Operation::Inspect(Property::IsInstance(_) | Property::IsSubtype) => Some(1),
             Operation::Phi if !self.blocks[node.block].may_gain_predecessors => node
                 .inputs

@@ -58,12 +58,16 @@ pub enum Operation {
     KeepAlive,
     /// The number of one of [`Graph::vector_loops`].
     VectorLoop(usize),
+    /// What the vector loop just before has gathered in one of its steps.
+    VectorResult(usize),
     /// An array's address plus some bytes. No safepoint comes before its last use.
     Interior,
 
     Jump,
     /// Goes to the first successor if the test holds.
     Branch(Test),
+    /// Goes to the first successor if its input is an instance of the class.
+    BranchOnInstance(&'static Class),
     /// The number of its table in [`Graph::switches`]. The first successor is the default.
     Switch(usize),
     Return(BasicType),
@@ -124,6 +128,8 @@ pub enum Check {
     /// The index, then the length.
     InBounds,
     Cast(&'static Class),
+    /// The input is an instance of the class, or with `false` is not.
+    Instance(&'static Class, bool),
     /// The array, then the value.
     Storable,
     /// That the class, whose mirror is the input, is initialised, or that this thread is initialising it.
@@ -375,6 +381,12 @@ impl Graph {
 
     pub fn number_of(&self, id: Id) -> Option<i64> {
         if let Operation::Number(bits) = self[id].op { Some(bits) } else { None }
+    }
+
+    /// The length of the array that a node allocates, if that is a small constant.
+    pub fn short_length(&self, node: &Node) -> Option<u8> {
+        node.allocated_class().filter(|class| class.is_array())?;
+        u8::try_from(self.number_of(node.inputs[0])?).ok().filter(|&length| length <= Making::LONGEST_ARRAY)
     }
 
     /// The nodes that are in blocks.

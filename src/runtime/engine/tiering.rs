@@ -95,7 +95,9 @@ pub(super) fn code_for_loop(
             code.iterations.store(0, Relaxed);
             compile(thread, code);
         }
-        Some(baseline) if baseline.profiles && iterations >= flags.tier4_back_edge_threshold => {
+        Some(baseline)
+            if baseline.profiles && (iterations >= flags.tier4_back_edge_threshold || optimized().is_some()) =>
+        {
             // A method that is called again and again gains more from code of its own than this one frame does.
             let calls =
                 i64::from(flags.tier4_invocation_threshold) - i64::from(code.method.execution.countdown.load(Relaxed));

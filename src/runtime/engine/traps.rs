@@ -11,7 +11,9 @@ use crate::bytecode::{Leaf, Op, Operand};
 use crate::classfile::Kind;
 use crate::interpreter;
 use crate::memory::Address;
-use crate::method_area::{CompiledMethod, Entrance, Method, Reason, Residents, Role, SiteKind, short_address};
+use crate::method_area::{
+    Class, CompiledMethod, Entrance, Making, Method, Reason, Residents, Role, SiteKind, short_address,
+};
 use crate::runtime::call::Value;
 use crate::runtime::exceptions::is_pending;
 use crate::runtime::native::{self, Arguments};
@@ -19,7 +21,7 @@ use crate::runtime::objects;
 use crate::templates::registers::METHOD;
 use crate::templates::stubs::{Registers, RuntimeFunction};
 use crate::thread::frame::{Activation, Frame, FrameKind};
-use crate::thread::{Anchor, Thread};
+use crate::thread::{Anchor, Result, Thread};
 
 type Trap = extern "C" fn(Thread, &mut Registers);
 
@@ -109,6 +111,19 @@ fn fail_guard(thread: &mut Thread, registers: &mut Registers, frame: &Frame, act
     }
 }
 
+/// Makes an instance, or with a length an array, for level 2 code.
+fn allocate(thread: &mut Thread, class: &'static Class, length: Option<i32>) -> Result<Outcome> {
+    let object = match length {
+        Some(length) => objects::new_array(thread, class, length)?,
+        None => objects::new_instance(thread, class)?,
+    };
+    // It may be old, and the code fills small new objects without the barrier.
+    if length.is_none_or(|length| length <= Making::LONGEST_ARRAY.into()) {
+        object.get(thread).remember_all_fields();
+    }
+    Ok(Outcome::Done(object.get(thread).address().0 as u64))
+}
+
 extern "C" fn execute_instruction(mut thread: Thread, registers: &mut Registers) {
     let (frame, activation) = stop(&thread, registers);
     let Activation { code, index, .. } = activation;
@@ -120,11 +135,10 @@ extern "C" fn execute_instruction(mut thread: Thread, registers: &mut Registers)
         }
     }
     let outcome = thread.scope(|thread| {
-        if let Some(class) = frame.snapshot().and_then(|snapshot| snapshot.allocates) {
-            let object = objects::new_instance(thread, class)?.get(thread);
-            // It may be old, and level 2 fills new objects without the barrier.
-            object.remember_all_fields();
-            return Ok(Outcome::Done(object.address().0 as u64));
+        if let Some((snapshot, class)) = frame.snapshot().and_then(|snapshot| Some((snapshot, snapshot.allocates?))) {
+            let read = |&length| deoptimize::read(thread, &frame, registers, length, Kind::Int).primitive();
+            let length = snapshot.inputs.first().map(read);
+            return allocate(thread, class, length);
         }
         if let Some(snapshot) = frame.snapshot().filter(|snapshot| snapshot.role == Role::Throws) {
             let exception =

@@ -13,11 +13,16 @@
 //!
 //! Every release frees the bits, and wakes at most one thread. That one competes like any other, and inflates the lock again
 //! if others still sleep. Until then, a thread that locks in a loop stays on the fast path.
+//!
+//! Generated code releases without a bus lock, which halves the cost of locking, but may overwrite an inflation made in the
+//! same instant. Exclusion is safe, since only the holder frees the bits; the wake-up is not. So a thread that inflates
+//! another's lock *watches* it: it looks again at once, and then ever more rarely, and competes anew if the mark is gone.
 
 mod frames;
 mod lock_stack;
 mod queues;
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::Duration;
 
@@ -36,6 +41,11 @@ const FREE: u8 = 0;
 /// cache line for longer and longer.
 const SPINS: u32 = 7;
 
+/// The first and the longest sleep of a thread that watches a lock.
+const WATCH: RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_secs(4);
+/// The pauses in which a release that raced with an inflation all but surely shows.
+const SETTLING: u32 = 16;
+
 /// The thread does not hold the lock: an `IllegalMonitorStateException`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct NotOwner;
@@ -52,9 +62,9 @@ fn try_change_bits(object: Object, from: u8, to: u8) -> bool {
     object.flags().fetch_update(AcqRel, Relaxed, change).is_ok()
 }
 
-/// Returns whether the lock was free, in which case the caller has taken it.
-fn inflate(object: Object) -> bool {
-    object.flags().update(AcqRel, Acquire, |flags| flags & !LOCK_MASK | INFLATED) & LOCK_MASK == FREE
+/// Returns the bits as they were. If the lock was free, the caller has taken it.
+fn inflate(object: Object) -> u8 {
+    object.flags().update(AcqRel, Acquire, |flags| flags & !LOCK_MASK | INFLATED) & LOCK_MASK
 }
 
 /// `monitorenter`.
@@ -94,7 +104,8 @@ fn contend(thread: &mut Thread, handle: Handle, mut status: Status) {
         let object = handle.get(thread);
         let has_lock = spin(object);
         let mut queues = queues::of(thread, object);
-        if has_lock || try_change_bits(object, FREE, THIN_LOCKED) || inflate(object) {
+        let found = if has_lock || try_change_bits(object, FREE, THIN_LOCKED) { FREE } else { inflate(object) };
+        if found == FREE {
             if queues.has_entering(object) {
                 inflate(object);
             }
@@ -105,12 +116,30 @@ fn contend(thread: &mut Thread, handle: Handle, mut status: Status) {
         if std::mem::replace(&mut status, Status::Blocked) != Status::Blocked {
             thread.set_status(Status::Blocked);
         }
-        thread.wait_uninterruptibly(|| block.waiter.is_woken());
+        if found == THIN_LOCKED {
+            watch(thread, handle);
+        } else {
+            thread.wait_uninterruptibly(None, || block.waiter.is_woken());
+        }
         has_slept = true;
     }
     block.waiter.end();
     if status != Status::Runnable {
         thread.set_status(Status::Runnable);
+    }
+}
+
+/// Sleeps in the entry queue until it is woken, or leaves the queue because the lock is no longer inflated.
+fn watch(thread: &mut Thread, handle: Handle) {
+    let (block, mut sleep) = (thread.block(), *WATCH.start());
+    (0..SETTLING).for_each(|_| std::hint::spin_loop());
+    while !block.waiter.is_woken() {
+        let object = handle.get(thread);
+        if object.flags().load(Acquire) & LOCK_MASK != INFLATED {
+            return queues::of(thread, object).withdraw(block);
+        }
+        thread.wait_uninterruptibly(Some(sleep), || block.waiter.is_woken());
+        sleep = (sleep * 4).min(*WATCH.end());
     }
 }
 

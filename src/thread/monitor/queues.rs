@@ -94,6 +94,11 @@ impl Queues {
         if at_front { self.entering.push_front(thread) } else { self.entering.push_back(thread) }
     }
 
+    /// Takes a thread off the entry queue, if it is still there.
+    pub fn withdraw(&mut self, thread: &ThreadBlock) {
+        remove(&mut self.entering, thread);
+    }
+
     pub fn add_waiting(&mut self, thread: &'static ThreadBlock) {
         thread.waiter.woken.store(false, Relaxed);
         self.waiting.push_back(thread);

@@ -164,7 +164,8 @@ impl Emitter<'_> {
                     self.traps.push(Trap { label, stub, site, resume, excuse });
                 }
                 if kind == SiteKind::Before {
-                    self.fresh = node.allocated_class().filter(|class| !class.is_array()).map(|_| id);
+                    let is_small = |class: &&Class| !class.is_array() || self.graph.short_length(node).is_some();
+                    self.fresh = node.allocated_class().filter(is_small).map(|_| id);
                 }
             }
         }
@@ -200,7 +201,10 @@ impl Emitter<'_> {
     /// Returns the label of the node's slow path, if it has one.
     fn node(&mut self, id: Id, result: Reg, inputs: &[Value]) -> Option<Label> {
         let node = &self.graph[id];
-        if matches!(node.op, Operation::Jump | Operation::Branch(_) | Operation::Switch(_)) {
+        if matches!(
+            node.op,
+            Operation::Jump | Operation::Branch(_) | Operation::BranchOnInstance(_) | Operation::Switch(_)
+        ) {
             self.jump(node, inputs);
             return None;
         }
@@ -265,6 +269,9 @@ impl Emitter<'_> {
             Operation::Guard(Check::Cast(class)) => {
                 templates.emit(Op::CheckCast, &Linkage::type_check(class), result, inputs)
             }
+            Operation::Guard(Check::Instance(class, wanted)) => {
+                templates.require_instance(first(), &Linkage::type_check(class), wanted)
+            }
             Operation::Guard(Check::Storable) => templates.check_array_store(first(), register(inputs[1])),
             Operation::Guard(Check::Initialized(class)) => templates.check_initialized(class),
             Operation::Guard(Check::Stress) => {
@@ -272,6 +279,7 @@ impl Emitter<'_> {
                 templates.slow_if(Cc::Below);
             }
             Operation::VectorLoop(number) => templates.vector_loop(&self.graph.vector_loops[number], result, inputs),
+            Operation::VectorResult(step) => templates.vector_result(node.kind?, result, step),
             Operation::Interior => {
                 templates.asm.lea(Size::Qword, result, Mem::Indexed(first(), register(inputs[1]), Size::Byte, 0))
             }
@@ -287,12 +295,24 @@ impl Emitter<'_> {
         templates.slow_path
     }
 
+    /// Returns the condition on which a branch takes its first way. It may jump to `second` instead.
+    fn test(&mut self, node: &Node, inputs: &[Value], second: Label) -> Cc {
+        match node.op {
+            Operation::BranchOnInstance(class) => {
+                self.templates().test_nullable_instance(register(inputs[0]), &Linkage::type_check(class), second);
+                Cc::Equal
+            }
+            Operation::Branch(test) => self.templates().compare(test, register(inputs[0]), inputs[1]),
+            _ => unreachable!("only branches test"),
+        }
+    }
+
     fn jump(&mut self, node: &Node, inputs: &[Value]) {
         let targets: Vec<BlockId> =
             self.graph.blocks[node.block].successors.iter().map(|&next| self.layout.destination[next]).collect();
         let last = match node.op {
-            Operation::Branch(test) => {
-                let holds = self.templates().compare(test, register(inputs[0]), inputs[1]);
+            Operation::Branch(_) | Operation::BranchOnInstance(_) => {
+                let holds = self.test(node, inputs, self.labels[targets[1]]);
                 let frequency = |arm: usize| self.graph.blocks[self.graph.blocks[node.block].successors[arm]].frequency;
                 // The conditional jump goes to the arm that doesn't follow, or else to the likelier.
                 let jumps_if_not = self.following == Some(targets[0])

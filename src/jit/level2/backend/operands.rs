@@ -23,6 +23,7 @@ pub fn takes(graph: &Graph, node: &Node, position: usize) -> Takes {
         | Operation::DirectCall(_)
         | Operation::Return(_)
         | Operation::Phi => Takes::Anything,
+        Operation::Effect(Op::NewArray(_)) => only_if(graph.short_length(node).is_some(), Takes::Constant),
         Operation::KeepAlive | Operation::Raise | Operation::Guard(Check::Initialized(_)) => Takes::Anything,
         Operation::Pure(op) | Operation::Effect(op) if takes_memory(op, position) => Takes::Anything,
         Operation::Pure(op) | Operation::Effect(op) => only_if(op.takes_constant(position), Takes::Constant),

@@ -35,7 +35,7 @@ impl Allocator<'_> {
         let mut snapshot = Snapshot {
             objects: objects.collect(),
             values: values.map(|&value| self.location(id, value)).collect(),
-            allocates: node.allocated_class().filter(|class| !class.is_array()),
+            allocates: node.allocated_class(),
             role,
             has_inputs: graph.states[state].has_inputs,
             inputs: node.inputs.iter().filter(|_| with_inputs).map(|&value| self.location(id, value)).collect(),

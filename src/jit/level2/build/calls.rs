@@ -14,6 +14,8 @@ use crate::templates::Templates;
 
 /// Where a call has seen more than two classes, one is worth a test if it had this share of the calls.
 const DOMINANT_SHARE: f32 = 0.3;
+/// A first receiver class that has had fewer of the calls than this has been replaced for good.
+const PASSING_SHARE: f32 = 0.005;
 
 /// A receiver class from the profile.
 #[derive(Clone, Copy)]
@@ -103,15 +105,16 @@ impl Builder<'_> {
             [&profile.second_count, &profile.other_count].map(|count| (count.load(Relaxed) as f32 / calls).min(1.0));
         let mut is_complete = others == 0.0;
         let mut seen: Vec<Seen> = Vec::new();
-        for (class, share) in [(profile.first.get(), (1.0 - second - others).max(0.0)), (profile.second.get(), second)]
-        {
+        let first = (1.0 - second - others).max(0.0);
+        let was_passing = is_complete && first < PASSING_SHARE && self.may_guess(at, Reason::OneReceiver);
+        for (class, share) in [(profile.first.get().filter(|_| !was_passing), first), (profile.second.get(), second)] {
             // The profile is shared by all callers, and this one may rule a class out.
             let Some(class) =
                 class.filter(|class| self.type_of(receiver).is_none_or(|ty| class.is_subtype_of(ty.class)))
             else {
                 continue;
             };
-            match class.selected(named).filter(|_| class.can_be_assumed_by(self.graph.scopes[0].code.method)) {
+            match class.selected(named).filter(|_| self.may_depend_on(class)) {
                 Some(target) if others == 0.0 || share >= DOMINANT_SHARE => seen.push(Seen { class, target, share }),
                 _ => is_complete = false,
             }
@@ -140,6 +143,7 @@ impl Builder<'_> {
         let guesses_last = is_complete && !seen.is_empty() && self.may_guess(at, reason);
         let (mut exits, mut remaining): (Vec<Edge>, f32) = (Vec::new(), 1.0);
         for (position, &Seen { class, target, share }) in seen.iter().enumerate() {
+            self.keep(class);
             let tested = [self.inspect(Property::Class, receiver), pointer(self, short_address(class))];
             let otherwise = if guesses_last && position + 1 == seen.len() {
                 self.guard(at, Check::Holds(is_same), &tested, reason);

@@ -50,7 +50,7 @@ impl Builder<'_> {
                 let fits = self.value(is_null, Kind::Int, &[inputs[0], null, one, is_instance]);
                 (Test::new(Condition::Ne, Kind::Int), [fits, zero], "ClassCast")
             }
-            Check::Storable | Check::Initialized(_) | Check::Stress => unreachable!("these fail for other reasons"),
+            _ => unreachable!("the others fail for other reasons"),
         };
         let [passed, failed] = self.fork(test, &tested, 1.0 - THROWING_SHARE);
         self.block = failed;

@@ -21,6 +21,8 @@ const MOST_ITERATIONS: f32 = 1000.0;
 const MOST_UNROLLED: usize = 400;
 /// A branch must have run this often before a way that it never went is left out.
 const FEWEST_TO_PRUNE: u32 = 20;
+/// The share of a way that has never been taken.
+const NEVER: f32 = 1e-6;
 
 /// A block that has yet to be given its jump, with the values that it carries.
 pub(super) type Edge = (BlockId, Vec<Id>);
@@ -242,6 +244,38 @@ impl Builder<'_> {
         [probability, 1.0 - probability].map(|probability| self.successor(self.block, probability))
     }
 
+    /// Leaves out the way on which a test fails.
+    fn assume(&mut self, at: &mut Activation, test: Test, inputs: [Id; 2]) {
+        let check = Check::Holds(test);
+        let is_truth_value = self.graph.largest(inputs[0]) == Some(1) && test.kind == Kind::Int;
+        let truths = [0, 1].map(|truth| self.graph.number(Kind::Int, truth));
+        let failing = match truths.map(|truth| self.graph.decide(test, truth, inputs[1])) {
+            [Some(for_false), Some(for_true)]
+                if is_truth_value && for_false != for_true && !self.graph.passes(check, &inputs) =>
+            {
+                truths[usize::from(for_false)]
+            }
+            _ => return self.guard(at, check, &inputs, Reason::Unreached),
+        };
+        // The frame is wanted only for the truth value that fails, so the code need never make one.
+        let state = self.state(at, true, true);
+        self.graph.states[state]
+            .values
+            .iter_mut()
+            .flatten()
+            .filter(|it| **it == inputs[0])
+            .for_each(|it| *it = failing);
+        let leave = |op, inputs| Node { state: Some(state), reason: Reason::Unreached, ..Node::new(op, None, inputs) };
+        if self.graph[inputs[0]].op == Operation::Phi && self.graph.blocks[self.block].nodes == [inputs[0]] {
+            // Jump threading does away with a branch on it.
+            let [passed, failed] = self.fork(test, &inputs, 1.0 - NEVER);
+            self.graph.append(failed, leave(Operation::Deoptimize, &[]));
+            self.block = passed;
+        } else {
+            self.add(leave(Operation::Guard(check), &inputs));
+        }
+    }
+
     fn branch(
         &mut self,
         at: &mut Activation,
@@ -263,7 +297,7 @@ impl Builder<'_> {
             .or((is_one_sided && self.may_guess(at, Reason::Unreached)).then_some(taken > 0));
         let ways = match only_way {
             Some(holds) => {
-                self.guard(at, Check::Holds(if holds { test } else { test.negated() }), &inputs, Reason::Unreached);
+                self.assume(at, if holds { test } else { test.negated() }, inputs);
                 [holds.then_some(self.block), (!holds).then_some(self.block)]
             }
             None => self.fork(test, &inputs, (taken as f32 + 0.5) / (taken as f32 + not_taken as f32 + 1.0)).map(Some),

@@ -12,6 +12,8 @@ use crate::method_area::{Method, MethodCode, MethodFlags};
 /// Inlining stops after this much bytecode, but for tiny methods and those that the library forces.
 const BUDGET: u32 = 5000;
 const FORCED_BUDGET: u32 = 15_000;
+/// A recursive method is inlined in itself as many times as it fits in this.
+const RECURSION_BUDGET: u32 = 140;
 const TINY: u32 = 12;
 /// A call is hot if it runs this often for each execution of the compiled method.
 const HOT: f32 = 0.2;
@@ -86,6 +88,7 @@ impl Builder<'_> {
         let is_optional = !is_forced && size > TINY;
         let own_size = target.compiled().filter(|own| own.level == 2).map(|own| own.body_size);
         let own_size = own_size.or_else(|| Some(target.execution.stored.get()?.body_size()));
+        let most_copies = (RECURSION_BUDGET / size.max(1)).clamp(1, 3) as usize;
         let refusals = [
             (!commands::may_inline(target), "disallowed by CompileCommand"),
             (!flags.inline, "inlining is off"),
@@ -102,7 +105,7 @@ impl Builder<'_> {
                     && callers().filter(|caller| !is_plumbing(caller)).count() > flags.max_inline_level as usize,
                 "too deep",
             ),
-            (!is_forced && callers().filter(|&caller| caller == target).count() > 1, "recursive"),
+            (!is_forced && callers().filter(|&caller| caller == target).count() > most_copies, "recursive"),
             (is_optional && frequency < COLD, "cold"),
             (is_optional && size > flags.freq_inline_size, "too large"),
             (is_optional && !is_small && frequency < HOT, "not hot enough"),

@@ -14,6 +14,7 @@ use crate::method_area::{Class, ClassFlags, Linked, Method, MethodFlags, Reason,
 
 /// How often a leaf finds room in the thread's buffer.
 const FITTING_SHARE: f32 = 0.99;
+const MOST_COPIED_SINGLY: i64 = 4;
 
 impl Builder<'_> {
     /// The result of a call, or any node if it has none, where nothing need be called.
@@ -149,6 +150,9 @@ impl Builder<'_> {
             let last_first = self.binary(BinaryOp::Sub, length, count);
             self.require(at, first, Condition::Le, last_first);
         }
+        if let Some(count @ 0..=MOST_COPIED_SINGLY) = self.graph.number_of(count) {
+            return Some(self.copy_singly(at, Place::Element(element).alias(), ends, count));
+        }
         let [size, start] = [element.size(), ELEMENTS_OFFSET].map(|bytes| self.graph.number(Kind::Long, bytes as i64));
         let mut bytes_of = |elements: Id| {
             let elements = self.widened(elements);
@@ -163,6 +167,31 @@ impl Builder<'_> {
         Some(self.call_leaf(leaf, &[to, from, bytes]))
     }
 
+    /// The two may be one array, so every load comes first.
+    fn copy_singly(
+        &mut self,
+        at: &mut Activation,
+        place: Place,
+        [(source, from), (target, to)]: [(Id, Id); 2],
+        count: i64,
+    ) -> Id {
+        let mut moves = Vec::new();
+        for offset in 0..count {
+            let offset = self.graph.number(Kind::Int, offset);
+            let [from, to] = [from, to].map(|first| self.binary(BinaryOp::Add, first, offset));
+            // This cannot fail, but it is what keeps the load from being hoisted.
+            let length = self.length(source);
+            self.guard(at, Check::InBounds, &[from, length], Reason::Intrinsic);
+            moves.push([
+                target,
+                to,
+                self.add(Node::new(Operation::Load(place), place.basic_type().kind(), &[source, from])),
+            ]);
+        }
+        moves.iter().for_each(|inputs| _ = self.add(Node::new(Operation::Store(place), None, inputs)));
+        target
+    }
+
     pub(super) fn call_leaf(&mut self, leaf: Leaf, inputs: &[Id]) -> Id {
         let call = Node::new(Operation::Effect(Op::CallLeaf(leaf)), Some(leaf.result()), inputs);
         self.add(Node { linked: Some(Linked::Nothing), ..call })
@@ -170,13 +199,17 @@ impl Builder<'_> {
 
     /// The plain instruction that a reflective one amounts to, where its class is a constant.
     pub(super) fn with_known_class<'a>(&mut self, op: Op, inputs: &'a [Id]) -> Option<(Op, Linked, &'a [Id])> {
-        let Op::CallLeaf(leaf @ (Leaf::AllocateInstance | Leaf::IsInstance)) = op else { return None };
+        let Op::CallLeaf(leaf @ (Leaf::AllocateInstance | Leaf::IsInstance | Leaf::NewArray)) = op else { return None };
         let class = self.constant_class(inputs[0])?;
         let is_plain = class.is_initialized()
             && class.shape == Shape::Instance
             && !class.access.contains(AccessFlags::ABSTRACT)
             && !class.flags.contains(ClassFlags::HAS_FINALIZER);
-        let op = if leaf == Leaf::IsInstance { Op::InstanceOf } else { is_plain.then_some(Op::New)? };
+        let (op, class) = match leaf {
+            Leaf::IsInstance => (Op::InstanceOf, class),
+            Leaf::NewArray => class.array_class.get().map(|array| (Op::NewArray(array.element_type), array))?,
+            _ => (is_plain.then_some(Op::New)?, class),
+        };
         self.keep(class);
         Some((op, Linked::Class(class), &inputs[1..]))
     }

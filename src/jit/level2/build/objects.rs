@@ -111,6 +111,18 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether the code may name a class that only the profile has shown. Keeping that loaded must not keep a program's
+    /// loader, and an accessor that reflection has generated has a loader to itself.
+    pub(super) fn may_depend_on(&self, class: &'static Class) -> bool {
+        let is_accessor_of_lasting_class = || {
+            let loader = class.loader().object()?.get(self.thread);
+            (loader.class().name == b"jdk/internal/reflect/DelegatingClassLoader").then_some(())?;
+            let parent = loader.reference(loader.class().superclass.get()?.field_named("parent")?.offset as usize);
+            Some(parent.is_none_or(|parent| parent.class().name.starts_with(b"jdk/internal/loader/ClassLoaders$")))
+        };
+        class.can_be_assumed_by(self.graph.scopes[0].code.method) || is_accessor_of_lasting_class() == Some(true)
+    }
+
     fn known(&self, id: Id) -> Option<&Known> {
         if let Operation::Object(number) = self.graph[id].op { Some(&self.objects.0[number as usize]) } else { None }
     }

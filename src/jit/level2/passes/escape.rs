@@ -15,7 +15,6 @@ use crate::method_area::{self, Making, Part};
 
 /// Bounds the tables, which have a value for each variable in each block.
 const MOST_VARIABLES: usize = 400;
-const LONGEST_ARRAY: i64 = 16;
 
 /// Each variable's value, or `None` where its object doesn't exist.
 type Values = Vec<Option<Id>>;
@@ -30,10 +29,7 @@ struct Replacement<'a> {
 /// How a node makes an object, if it is one that could go.
 fn making(graph: &Graph, node: &Node) -> Option<Making> {
     match node.allocated_class()? {
-        class if class.is_array() => {
-            let length = graph.number_of(node.inputs[0]).filter(|length| (0..=LONGEST_ARRAY).contains(length))?;
-            Some(Making::Array(length as u8))
-        }
+        class if class.is_array() => graph.short_length(node).map(Making::Array),
         class => (class.shape == method_area::Shape::Instance).then_some(Making::Instance),
     }
 }

@@ -70,9 +70,13 @@ pub fn convert_to_selects(graph: &mut Graph, shape: &Shape) {
         let phis: Vec<Id> =
             graph.phis(join).filter(|&phi| graph[phi].inputs[yes_way] != graph[phi].inputs[no_way]).collect();
         let rarer = graph.blocks[yes].frequency.min(graph.blocks[no].frequency);
+        let is_truth = |phi: Id| {
+            [yes_way, no_way].iter().all(|&way| matches!(graph.number_of(graph[phi].inputs[way]), Some(0 | 1)))
+        };
+        let is_truth_value = work.is_empty() && matches!(phis[..], [phi] if is_truth(phi));
         let is_worthwhile = join == other_join
             && shape.loop_headed_by(join).is_none_or(|_| yes_way.min(no_way) > 0)
-            && rarer >= graph.blocks[block].frequency * LEAST_SHARE_TO_CONVERT
+            && (is_truth_value || rarer >= graph.blocks[block].frequency * LEAST_SHARE_TO_CONVERT)
             && work.len() + phis.len() <= MOST_CONVERTED_NODES
             && work.iter().all(|&id| matches!(graph[id].op, Operation::Pure(_) | Operation::Select(_)))
             && phis.iter().chain(&work).all(|&id| graph[id].kind.is_some_and(|kind| !kind.is_floating()));

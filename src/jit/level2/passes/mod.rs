@@ -10,6 +10,8 @@ mod numbering;
 mod ranges;
 pub mod vectors;
 
+pub use cleanup::use_counts;
+
 use super::graph::{Graph, Operation};
 use super::shape::Shape;
 use crate::flags::flags;

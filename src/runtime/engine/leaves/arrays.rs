@@ -43,7 +43,7 @@ fn copy_checked(source: Reference, from: usize, target: Reference, to: usize, co
 #[inline(always)]
 pub(super) fn move_bytes(to: u64, from: u64, size: u64) {
     // SAFETY: the checks have put both ranges within arrays of one type.
-    unsafe { std::ptr::copy(from as *const u8, to as *mut u8, size as usize) }
+    unsafe { crate::memory::move_bytes(Address(from as usize), Address(to as usize), size as usize) }
 }
 
 #[inline(always)]

@@ -31,6 +31,25 @@ pub(super) fn count_until<T: Copy>(items: &[T], stops: impl Fn(T) -> bool) -> us
     skipped + items[skipped..].iter().take_while(|&&item| !stops(item)).count()
 }
 
+/// A few words are searched before a vector search would have begun.
+#[inline(always)]
+pub(super) fn find_byte(bytes: &[u8], wanted: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let in_word = |start: usize, word: &Word| {
+        let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(wanted));
+        // The lowest byte that is zero is the first to borrow.
+        let zeros = difference.wrapping_sub(ONES) & !difference & ONES << 7;
+        (zeros != 0).then(|| start + zeros.trailing_zeros() as usize / 8)
+    };
+    match bytes.last_chunk() {
+        Some(last) if bytes.len() <= FEW_WORDS * size_of::<Word>() => {
+            let mut words = (0..).step_by(size_of::<Word>()).zip(bytes.as_chunks().0);
+            words.find_map(|(start, word)| in_word(start, word)).or_else(|| in_word(bytes.len() - last.len(), last))
+        }
+        _ => memchr::memchr(wanted, bytes),
+    }
+}
+
 /// How many bytes at the start are the same.
 #[inline(always)]
 pub(super) fn common_prefix(left: &[u8], right: &[u8]) -> usize {

@@ -1,7 +1,7 @@
 //! Comparing and searching the values of strings: byte arrays of Latin-1 (`u8`) or UTF-16 (`u16`) units.
 
 use super::array::Array;
-use super::scan::{BLOCK, common_prefix_of_words, count_until, split_by_size};
+use super::scan::{BLOCK, common_prefix_of_words, count_until, find_byte, split_by_size};
 use crate::memory::Plain;
 
 const NOT_FOUND: i32 = -1;
@@ -39,7 +39,7 @@ fn index(from: u32, found: Option<usize>) -> i32 {
 #[inline(always)]
 pub(super) fn find_latin1_char(value: Array<u8>, wanted: u32, from: u32, to: u32) -> Option<i32> {
     let (units, wanted) = (value.between(from, to)?, u8::try_from(wanted).ok()?);
-    Some(index(from, memchr::memchr(wanted, units)))
+    Some(index(from, find_byte(units, wanted)))
 }
 
 #[inline(always)]
