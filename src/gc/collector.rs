@@ -88,11 +88,12 @@ pub fn max_heap_size() -> usize {
     collector().max_heap_size()
 }
 
-/// Collects the whole heap, unless the calling thread is in a critical region.
+/// Collects the whole heap, or as much as the cause asks for, unless the calling thread is in a critical region.
 pub fn collect(thread: &mut Thread, cause: Cause) {
     let extent = match cause {
         Cause::Explicit if flags().disable_explicit_gc => return,
         Cause::Stress if !pause::count().is_multiple_of(STRESS_FULL_INTERVAL) => Extent::Young,
+        Cause::Evacuation => Extent::Young,
         Cause::MetadataExhausted => Extent::WholeAndSoft,
         _ => Extent::Whole,
     };

@@ -4,8 +4,8 @@
 //! clean cards, so they first copy the dirty ones to the *modified* set, whose marked objects are scanned again: most of
 //! them concurrently, in *precleaning*, and the rest in the *remark* pause, with the roots and the cards that are still dirty.
 //!
-//! Young objects move, so only the remark traces through them. An object that is promoted meanwhile starts unmarked, and
-//! is found as any other is: what led to it was a root, a young object or a dirty card.
+//! Young objects move, so only the remark traces through them. An object that is promoted meanwhile may start unmarked,
+//! and is found as any other is: what led to it was a root, a young object or a dirty card.
 //!
 //! A cycle has a thread of its own, which holds off pauses except while it polls. So its work never overlaps a pause, and
 //! a full collection can abort the cycle between any two of its steps.
@@ -45,6 +45,7 @@ pub struct Cycle {
 struct Marking {
     marker: Marker,
     modified: CardSet,
+    is_precleaning: bool,
 }
 
 /// A bit for each card of the address space, as far as any is set.
@@ -101,21 +102,7 @@ impl Cycle {
         survivors: impl IntoIterator<Item = Range<Address>>,
         rest: impl FnOnce(&mut Thread) + Send + 'static,
     ) {
-        let has_thread = workers::spawn_concurrent("GC Marker", |thread| {
-            rest(thread);
-            thread.blocked(|| self.live.clear());
-            self.has_thread.store(false, Release);
-        });
-        self.has_thread.store(has_thread, Relaxed);
-        let marker = Marker::new(pause::discovery(Extent::Whole));
-        *self.marking.lock() = has_thread.then(|| Marking { marker, modified: CardSet::default() });
-        self.add_young_roots(world, old, survivors);
-    }
-
-    /// Adds the old objects that roots and survivors hold, directly after a minor collection. Doing that again while
-    /// marking leaves less for the remark, since a young object may be all that leads to many old ones.
-    pub fn add_young_roots(&self, world: &World, old: impl Scope, survivors: impl IntoIterator<Item = Range<Address>>) {
-        let Some(Marking { marker, .. }) = &mut *self.marking.lock() else { return };
+        let mut marker = Marker::new(pause::discovery(Extent::Whole));
         marker.add_roots(world, old);
         for mut objects in survivors {
             while !objects.is_empty() {
@@ -123,6 +110,36 @@ impl Cycle {
                 for_each_strong_run(object, |run| run.for_each(|slot| marker.add(old, slot.load())));
                 objects.start = objects.start + object.size();
             }
+        }
+        let has_thread = workers::spawn_concurrent("GC Marker", |thread| {
+            rest(thread);
+            thread.blocked(|| self.live.clear());
+            self.has_thread.store(false, Release);
+        });
+        self.has_thread.store(has_thread, Relaxed);
+        *self.marking.lock() =
+            has_thread.then(|| Marking { marker, modified: CardSet::default(), is_precleaning: false });
+    }
+
+    /// In place of [`Cycle::note_dirty`], after a minor collection that has cleaned these cards and promoted these runs of
+    /// objects. This bounds the marker's work however busy the program is: the promoted objects count as live, and once
+    /// precleaning has begun, each pause scans its own cards.
+    pub fn keep_up(
+        &self,
+        old: impl Scope,
+        threads: usize,
+        mut dirty: Vec<Range<Address>>,
+        promoted: Vec<Range<Address>>,
+    ) {
+        let Some(marking) = &mut *self.marking.lock() else { return };
+        for Range { start, end } in promoted {
+            self.live.set_range(start, end - start);
+            dirty.push(start - start.0 % CARD_SIZE..end);
+        }
+        if marking.is_precleaning {
+            marking.marker.rescan(old, threads, &Cards::new(dirty));
+        } else {
+            dirty.iter().for_each(|range| marking.modified.insert(range));
         }
     }
 
@@ -148,6 +165,7 @@ impl Cycle {
 
     /// Scans the modified cards until there are none. `None` means that the cycle was aborted.
     pub fn preclean(&self, thread: &mut Thread, old: impl Scope) -> Option<()> {
+        self.marking.lock().as_mut()?.is_precleaning = true;
         for _ in 0..MOST_PASSES {
             let (mut next, pauses) = (0, pause::count());
             while self.marking.lock().as_mut()?.rescan(old, 1, &mut next, CARDS_PER_STEP) {

@@ -117,9 +117,7 @@ impl Marker {
             for range in parts.claims().flat_map(|part| cards.ranges(part)) {
                 for_each_marked(scope.bitmap(), range.clone(), |object| {
                     for_each_strong_run(object, |run| run.within(&range).for_each(|slot| marker.follow(scope, slot)));
-                    if let Shape::Reference(kind) = object.class().shape {
-                        marker.scan_referent(scope, object, kind);
-                    }
+                    marker.scan_class_and_referent(scope, object);
                 });
             }
         });
@@ -227,13 +225,18 @@ impl Marker {
         if !scope.bitmap().claim(object.address(), object.size(), is_contended) {
             return;
         }
-        let class = object.class();
-        self.reach(class.arena);
         for_each_strong_run(
             object,
             #[inline(always)]
             |run| self.scan_run(scope, run),
         );
+        self.scan_class_and_referent(scope, object);
+    }
+
+    #[inline(always)]
+    fn scan_class_and_referent(&mut self, scope: impl Scope, object: Object) {
+        let class = object.class();
+        self.reach(class.arena);
         match class.shape {
             Shape::Mirror => self.reach(object.mirrored_class().arena),
             Shape::Reference(kind) => self.scan_referent(scope, object, kind),

@@ -2,6 +2,8 @@
 //! card in the old generation holds no pointer to a young object. Untouched pages of the table read as clean.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::memory::{self, Address, CARD_TABLE};
 
@@ -64,6 +66,14 @@ pub fn take_dirty(objects: Range<Address>) -> Vec<Range<Address>> {
 /// As [`take_dirty`], but the cards stay dirty.
 pub fn dirty_in(objects: Range<Address>) -> Vec<Range<Address>> {
     find_dirty(objects, false)
+}
+
+/// About how many cards of the filled part of a region are dirty, while the program runs.
+pub fn count_dirty(objects: Range<Address>) -> usize {
+    let words = (objects.end - objects.start).div_ceil(CARD_SIZE * size_of::<u64>());
+    // SAFETY: the cards of a region are whole, aligned words.
+    let words: &[AtomicU64] = unsafe { std::slice::from_raw_parts(card_of(objects.start).pointer(), words) };
+    words.iter().map(|cards| cards.load(Relaxed).count_ones() as usize).sum()
 }
 
 fn find_dirty(objects: Range<Address>, cleans: bool) -> Vec<Range<Address>> {

@@ -65,19 +65,25 @@ impl State {
             concurrent_phase(id, MARK_CYCLE, || Runner { g1, thread, id }.run());
         });
         if self.cycle.is_marking() {
-            (self.stage, self.has_marked, self.cycle_growth) = (Stage::Concurrent(id), true, 0);
+            self.stage = Stage::Concurrent(id);
+            (self.wants_cycle, self.has_marked, self.cycle_growth) = (false, true, 0);
         }
     }
 
-    /// After each young collection, so that little is left for the remark to find.
-    pub(super) fn add_young_roots(&self, world: &World) {
-        self.cycle.add_young_roots(world, self.old_regions(), self.objects_of(|role| role == Role::Survivor));
+    /// Tells the marker what a young collection did. `before` are the objects that the old regions held before it.
+    pub(super) fn keep_marker_up(&self, threads: usize, dirty: Vec<Range<Address>>, before: &[Range<Address>]) {
+        let added = |now: Range<Address>| {
+            let earlier = before.binary_search_by_key(&now.start, |objects| objects.start);
+            Some(earlier.map_or(now.start, |index| before[index].end)..now.end).filter(|added| !added.is_empty())
+        };
+        let promoted = self.objects_of(|role| role == Role::Old).into_iter().filter_map(added).collect();
+        self.cycle.keep_up(self.old_regions(), threads, dirty, promoted);
     }
 
     /// Forgets all that the cycle has found.
     pub(super) fn abandon_cycle(&mut self) {
         self.cycle.abort();
-        (self.stage, self.has_marked) = (Stage::Idle, false);
+        (self.stage, self.wants_cycle, self.has_marked) = (Stage::Idle, false, false);
         self.candidates.clear();
         self.holds_dead.fill(false);
     }
@@ -98,7 +104,7 @@ impl State {
     }
 
     fn remark(&mut self, world: &World, threads: usize) -> Work {
-        self.tenure_humongous_with_references();
+        self.tenure_humongous_with_references(0);
         let Range { start, end } = self.heap.extent();
         let dirty: Vec<_> = self.objects_of(Role::is_old).into_iter().flat_map(card_table::dirty_in).collect();
         let phases = self.cycle.remark(world, Within(&self.cycle.live, start, end), threads, &dirty);
@@ -111,7 +117,8 @@ impl State {
     /// Takes the live bytes of each region that was marked.
     fn clean_up(&mut self, mut marked: Vec<(Region, usize)>) -> Work {
         let mut clock = PhaseClock::start();
-        self.policy.record_live(marked.iter().map(|&(_, live)| live).sum());
+        // What was promoted meanwhile has marks whether it lives or not.
+        self.policy.record_live(marked.iter().map(|&(_, live)| live).sum::<usize>().saturating_sub(self.cycle_growth));
         for (region, _) in marked.extract_if(.., |&mut (_, live)| live == 0) {
             self.holds_dead[region.0] = false;
             self.free(region);

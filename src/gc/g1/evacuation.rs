@@ -1,7 +1,7 @@
 //! The young or mixed pause: copies what is alive in the collection set to other regions, and frees the set.
 //!
-//! Humongous objects are never copied. An array of primitives stays young for a few pauses, each of which frees it if it
-//! is dead; any other is old from its first pause on.
+//! Humongous objects are never copied. They start young, so that the next pause frees those that are dead. An array of
+//! primitives gets a few such chances, and a very long one of references none.
 //!
 //! If free regions run out, evacuation *fails*: the objects that are left stay where they are, and their regions turn old.
 
@@ -26,12 +26,14 @@ use crate::gc::scavenger::{self, Evacuation, Target};
 use crate::gc::{filler, workers};
 use crate::heap::card_table::{self, CARD_SIZE};
 use crate::heap::layout::{AGE_MASK, AGE_SHIFT};
-use crate::heap::{Region, Regions, Role};
-use crate::memory::Address;
+use crate::heap::{Object, Region, Regions, Role};
+use crate::memory::{Address, MB};
 use crate::method_area::Shape;
 
 /// The age at which a humongous array of primitives turns old. Until then the cards that refer to it stay dirty.
 const HUMONGOUS_TENURING_AGE: u8 = 4;
+/// A larger object with references would take too long to scan in a pause.
+const LARGEST_YOUNG_WITH_REFERENCES: usize = 4 * MB;
 
 #[derive(Clone)]
 struct CollectionSet<'a> {
@@ -112,10 +114,14 @@ impl Evacuation for CollectionSet<'_> {
     }
 }
 
+fn has_references(object: Object) -> bool {
+    object.class().shape != Shape::PrimitiveArray
+}
+
 impl State {
-    /// The bytes of new objects, as far as they are copied if they live.
+    /// The size of the regions that the program has taken since the last pause.
     fn allocated(&self) -> usize {
-        self.size_of(|role| role == Role::Eden)
+        self.size_of(Role::is_young).saturating_sub(self.young_after_pause)
     }
 
     pub(super) fn threads_for_evacuation(&self) -> usize {
@@ -126,7 +132,7 @@ impl State {
 
     pub(super) fn evacuate(&mut self, pause: &Pause, kind: Kind, threads: usize) -> Work {
         let (started, regions, allocated) = (Instant::now(), self.regions, self.allocated());
-        self.tenure_humongous_with_references();
+        self.tenure_humongous_with_references(LARGEST_YOUNG_WITH_REFERENCES);
         let (mut collected, old_work) = if kind == Kind::Mixed {
             let (work, live) = self.policy.old_allowance(allocated, self.size_of(|role| role == Role::Free));
             self.candidates.take(work, live)
@@ -140,7 +146,7 @@ impl State {
         // The cards are all cleaned first, since promotion dirties some anew.
         let staying = regions.having(Role::is_old).filter(|region| !self.is_collected[region.0]);
         let dirty: Vec<_> = staying.flat_map(|region| card_table::take_dirty(regions.objects(region))).collect();
-        self.cycle.note_dirty(&dirty);
+        let old_before = self.cycle.is_marking().then(|| self.objects_of(|role| role == Role::Old));
         let cards = dirty.iter().map(|range| (range.end - range.start).div_ceil(CARD_SIZE)).sum();
         let (survivor_regions, all_moved) = (self.policy.survivor_regions(), Mutex::default());
         let set = CollectionSet {
@@ -150,7 +156,7 @@ impl State {
             has_old,
             has_candidates: !self.candidates.is_empty(),
             survivors: &Allocator::new(regions, Role::Survivor, survivor_regions),
-            cards: &Cards::new(dirty),
+            cards: &Cards::new(dirty.iter().cloned()),
             moved: Vec::new(),
             all_moved: &all_moved,
         };
@@ -164,9 +170,11 @@ impl State {
                 self.free(region);
             }
         }
-        if self.cycle.is_marking() {
-            self.add_young_roots(pause.world);
+        if let Some(before) = old_before {
+            self.keep_marker_up(threads, dirty, &before);
         }
+        self.watch_cards_if_needed();
+        self.young_after_pause = self.size_of(Role::is_young);
         self.cycle_growth += scavenged.promoted;
         self.stage = match self.stage {
             Stage::Rebuilt => Stage::Mixed,
@@ -206,8 +214,12 @@ impl State {
                 has_failed = true;
                 continue;
             }
-            let age = (object_at(objects[0]).flags().fetch_add(1 << AGE_SHIFT, Relaxed) & AGE_MASK) >> AGE_SHIFT;
-            if age + 1 == HUMONGOUS_TENURING_AGE {
+            let object = object_at(objects[0]);
+            let age = (object.flags().fetch_add(1 << AGE_SHIFT, Relaxed) & AGE_MASK) >> AGE_SHIFT;
+            if has_references(object) {
+                object.remember_all_fields();
+            }
+            if has_references(object) || age + 1 == HUMONGOUS_TENURING_AGE {
                 self.tenure_humongous(region);
             }
         }
@@ -232,13 +244,15 @@ impl State {
         self.cycle_growth += self.regions.size();
     }
 
-    /// Their cards have been kept as those of old objects are.
-    pub(super) fn tenure_humongous_with_references(&mut self) {
+    /// Tenures those above a size. They are new, so their cards are dirty wherever they hold anything.
+    pub(super) fn tenure_humongous_with_references(&mut self, largest_young: usize) {
         let regions = self.regions;
-        let has_references =
-            |&region: &Region| object_at(regions.bottom(region)).class().shape != Shape::PrimitiveArray;
-        let young = regions.having(|role| role == Role::YoungHumongous);
-        young.filter(has_references).for_each(|region| self.tenure_humongous(region));
+        for region in regions.having(|role| role == Role::YoungHumongous) {
+            let object = object_at(regions.bottom(region));
+            if has_references(object) && object.size() > largest_young {
+                self.tenure_humongous(region);
+            }
+        }
     }
 
     fn tenure_humongous(&mut self, first: Region) {

@@ -106,6 +106,7 @@ impl State {
         let regions = self.regions;
         regions.having(|_| true).for_each(|region: Region| regions.free(region));
         self.old.restart(usize::MAX);
+        self.young_after_pause = 0;
         for objects in &filled {
             regions.reassign(regions.containing(objects.start), Role::Old, objects.end - objects.start);
             self.old.resume_in(regions.containing(objects.start));

@@ -11,9 +11,11 @@
 //!
 //! The program pays only for the card mark that every collector has. Each pause takes the dirty cards, and they serve as
 //! roots of the young regions, as the marker's record of what has changed, and as news for the remembered sets.
+//! `card_watch` sees to it that they are not too many.
 
 mod allocator;
 mod candidates;
+mod card_watch;
 mod cycle;
 mod evacuation;
 mod full;
@@ -69,10 +71,14 @@ struct State {
     candidates: Candidates,
     cycle: &'static Cycle,
     stage: Stage,
-    /// Whether a cycle has started since the last full collection.
+    /// Whether one is to start as soon as it can, however empty the old generation is.
+    wants_cycle: bool,
+    /// Whether one has started since the last full collection.
     has_marked: bool,
     /// The bytes that have turned old since the last cycle started.
     cycle_growth: usize,
+    young_after_pause: usize,
+    watches_cards: bool,
     full: full::Tables,
 }
 
@@ -90,8 +96,11 @@ impl G1 {
             candidates: Candidates::new(regions)?,
             cycle: Box::leak(Box::new(Cycle::new(heap.extent())?)),
             stage: Stage::Idle,
+            wants_cycle: false,
             has_marked: false,
             cycle_growth: 0,
+            young_after_pause: 0,
+            watches_cards: false,
             full: full::Tables::new(heap)?,
         };
         let eden_regions = state.plan_eden();
@@ -117,16 +126,17 @@ impl G1 {
     /// Runs a young or mixed collection, and a full one if the program could not go on after that.
     fn collect_young(&'static self, state: &mut State, pause: &mut Pause, cause: Cause, wants_cycle: bool) {
         let refused = self.refused.swap(0, Relaxed);
+        state.wants_cycle |= wants_cycle;
         let is_due = || state.size_of(Role::is_old) + refused > state.policy.marking_threshold();
         let kind = match state.stage {
-            Stage::Idle if state.cycle.is_idle() && (wants_cycle || is_due()) => Kind::ConcurrentStart,
+            Stage::Idle if state.cycle.is_idle() && (state.wants_cycle || is_due()) => Kind::ConcurrentStart,
             Stage::Rebuilt => Kind::PrepareMixed,
             Stage::Mixed => Kind::Mixed,
             _ => Kind::Young,
         };
         let [cause, last_cause] = match cause {
             Cause::AllocationFailure if refused > 0 => [Cause::HumongousAllocation, Cause::Compaction],
-            Cause::AllocationFailure => [Cause::Evacuation, Cause::Compaction],
+            Cause::AllocationFailure | Cause::Evacuation => [Cause::Evacuation, Cause::Compaction],
             _ => [cause; 2],
         };
         // With nowhere to copy to, only dead regions could be freed, and that seldom lasts.
@@ -210,7 +220,7 @@ impl Collector for G1 {
             (_, Cause::MetadataThreshold) => self.collect_young(state, pause, cause, true),
             // Full collections take turns with whole cycles.
             (_, Cause::Stress) if !state.has_marked || state.stage != Stage::Idle => {
-                self.collect_young(state, pause, cause, true);
+                self.collect_young(state, pause, cause, !state.has_marked);
             }
             (_, Cause::AllocationFailure) => self.collect_whole(state, pause, extent, Cause::Compaction),
             _ => self.collect_whole(state, pause, extent, cause),
