@@ -34,6 +34,12 @@ impl Bitmap {
         (word / BITS, word % BITS)
     }
 
+    /// Where the bit of an address lies, for fetching it ahead. An address below the heap gives the first.
+    #[inline]
+    pub fn place_of(&self, address: Address) -> Address {
+        Address::of(self.blocks.as_ptr().wrapping_add(self.locate(address.max(self.start)).0))
+    }
+
     /// The blocks that a range touches.
     pub fn blocks_of(&self, range: &Range<Address>) -> Range<usize> {
         self.locate(range.start).0..(range.end - self.start).div_ceil(BLOCK_SIZE)

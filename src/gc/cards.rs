@@ -33,6 +33,9 @@ impl Cards {
     pub fn ranges(&self, part: usize) -> impl Iterator<Item = Range<Address>> {
         let starts = &generations().old_starts;
         (part * RANGES_PER_PART..self.0.len()).take(RANGES_PER_PART).map(|index| {
+            if let Some(far_ahead) = self.0.get(index + 3 * LOOKAHEAD) {
+                prefetch(starts.entry(far_ahead.start));
+            }
             if let Some(ahead) = self.0.get(index + LOOKAHEAD) {
                 prefetch(starts.covering(ahead.start));
                 (0..CARD_SIZE).step_by(CACHE_LINE).for_each(|offset| prefetch(ahead.start + offset));

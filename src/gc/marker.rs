@@ -114,11 +114,16 @@ impl Marker {
     pub fn rescan(&mut self, scope: impl Scope, threads: usize, cards: &Cards) {
         let (mut team, parts) = (self.divide(threads), Parts::new(cards.parts()));
         workers::run(&mut team, |marker| {
-            for range in parts.claims().flat_map(|part| cards.ranges(part)) {
-                for_each_marked(scope.bitmap(), range.clone(), |object| {
-                    for_each_strong_run(object, |run| run.within(&range).for_each(|slot| marker.follow(scope, slot)));
-                    marker.scan_class_and_referent(scope, object);
-                });
+            let mut slots = Vec::new();
+            for part in parts.claims() {
+                for range in cards.ranges(part) {
+                    for_each_marked(scope.bitmap(), range.clone(), |object| {
+                        for_each_strong_run(object, |run| slots.extend(run.within(&range)));
+                        marker.scan_class_and_referent(scope, object);
+                    });
+                }
+                slots.iter().for_each(|slot| prefetch(scope.bitmap().place_of(slot.load())));
+                slots.drain(..).for_each(|slot| marker.follow(scope, slot));
             }
         });
         team.into_iter().for_each(|marker| self.absorb(marker));

@@ -27,6 +27,12 @@ impl ObjectStarts {
         }
     }
 
+    /// Where [`ObjectStarts::covering`] will read.
+    #[inline]
+    pub fn entry(&self, address: Address) -> Address {
+        Address::of(&self.objects[(address.0 >> CARD_SHIFT) - self.first_card])
+    }
+
     /// The object that covers the first byte of the card of `address`, which is below the space's top.
     #[inline]
     pub fn covering(&self, address: Address) -> Address {

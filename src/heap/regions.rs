@@ -69,6 +69,8 @@ pub struct Regions {
     counts: [AtomicUsize; Role::ALL.len()],
     /// No region from this one on has been taken.
     frontier: AtomicUsize,
+    /// The system has been asked for the memory of the regions below this one.
+    prepared: AtomicUsize,
     /// No region below this one is free. Whoever takes or frees a region holds the lock.
     lowest_free: Mutex<usize>,
 }
@@ -84,6 +86,7 @@ impl Regions {
             is_stale: Table::new("region table", numbers.end)?,
             counts: Role::ALL.map(|role| AtomicUsize::new(if role == Role::Free { numbers.len() } else { 0 })),
             frontier: AtomicUsize::new(numbers.start),
+            prepared: AtomicUsize::new(numbers.start),
             lowest_free: Mutex::new(numbers.start),
             numbers,
         })
@@ -263,6 +266,15 @@ impl Regions {
     /// The world must be stopped, or the region unknown to other threads.
     pub fn clean_cards(&self, region: Region) {
         card_table::clean_exactly(self.bottom(region)..self.bottom(region) + self.size());
+    }
+
+    /// Has the system supply fresh regions, as far as they are needed for `size` bytes beside the old ones and the survivors.
+    pub fn prepare(&self, size: usize) {
+        let needed = self.count(|role| !matches!(role, Role::Free | Role::Eden)) + size.div_ceil(self.size());
+        let end = self.numbers.end.min(self.numbers.start + needed);
+        for number in self.prepared.fetch_max(end, Relaxed).max(self.frontier.load(Relaxed))..end {
+            memory::populate(self.bottom(Region(number)), self.size());
+        }
     }
 
     /// Returns the memory of the highest stale free region past the first `kept` bytes to the system, if there is one.

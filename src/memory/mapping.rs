@@ -82,6 +82,12 @@ pub unsafe fn release_pages(start: Address, size: usize) {
     unsafe { libc::madvise(start.pointer(), size, libc::MADV_DONTNEED) };
 }
 
+/// Has the system supply the pages now, rather than at their first touch. It may decline.
+pub fn populate(start: Address, size: usize) {
+    // SAFETY: this advice never changes contents.
+    unsafe { libc::madvise(start.pointer(), size, libc::MADV_POPULATE_WRITE) };
+}
+
 /// Asks for huge pages, which cut the cost of fresh memory about tenfold. The system may decline.
 pub fn prefer_huge_pages(start: Address, size: usize) {
     // SAFETY: this advice never changes contents.

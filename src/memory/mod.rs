@@ -16,7 +16,8 @@ use std::ops::Range;
 
 pub use address::{Address, Plain, move_bytes};
 pub use mapping::{
-    MapError, avoid_huge_pages, map_file_at, overlay, prefer_huge_pages, release_pages, reserve_at, reserve_code_at,
+    MapError, avoid_huge_pages, map_file_at, overlay, populate, prefer_huge_pages, release_pages, reserve_at,
+    reserve_code_at,
 };
 pub use table::Table;
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -16,19 +17,31 @@ pub struct Allocator {
     regions: &'static Regions,
     role: Role,
     current: AtomicUsize,
-    /// How many more regions it may take. Whoever replaces the current region holds the lock.
-    quota: Mutex<usize>,
+    /// Whoever replaces the current region holds the lock.
+    quota: Mutex<Quota>,
+}
+
+struct Quota {
+    regions: usize,
+    /// When the next region is due, and how much later each further one is.
+    pace: Option<(Instant, Duration)>,
 }
 
 impl Allocator {
     pub fn new(regions: &'static Regions, role: Role, quota: usize) -> Allocator {
-        Allocator { regions, role, current: AtomicUsize::new(NONE), quota: Mutex::new(quota) }
+        let quota = Mutex::new(Quota { regions: quota, pace: None });
+        Allocator { regions, role, current: AtomicUsize::new(NONE), quota }
     }
 
     /// Leaves the rest of the current region unused, and allows so many new ones.
     pub fn restart(&self, quota: usize) {
         self.current.store(NONE, Relaxed);
-        *self.quota.lock() = quota;
+        *self.quota.lock() = Quota { regions: quota, pace: None };
+    }
+
+    /// Makes threads wait where they would take more than one region in each `interval`. The first comes at once.
+    pub fn pace(&self, interval: Duration) {
+        self.quota.lock().pace = Some((Instant::now(), interval));
     }
 
     /// Goes on at the top of a region that has this role already.
@@ -38,13 +51,13 @@ impl Allocator {
 
     /// Allows one more region.
     pub fn extend(&self) {
-        *self.quota.lock() += 1;
+        self.quota.lock().regions += 1;
     }
 
     /// Uses up some of the quota for another purpose. It fails, using none, if too little is left.
     pub fn charge(&self, regions: usize) -> bool {
         let mut quota = self.quota.lock();
-        quota.checked_sub(regions).map(|left| *quota = left).is_some()
+        quota.regions.checked_sub(regions).map(|left| quota.regions = left).is_some()
     }
 
     /// Where the next piece is likely to start.
@@ -74,9 +87,17 @@ impl Allocator {
     fn replace(&self, full: usize) -> Option<()> {
         let mut quota = self.quota.lock();
         if self.current.load(Relaxed) == full {
-            let left = quota.checked_sub(1)?;
+            // The last region has its interval too, before the pause that the refusal leads to.
+            if let Some((due, interval)) = &mut quota.pace {
+                std::thread::sleep(due.saturating_duration_since(Instant::now()));
+                *due += *interval;
+            }
+            let Some(left) = quota.regions.checked_sub(1) else {
+                quota.pace = None;
+                return None;
+            };
             self.current.store(self.regions.take(self.role)?.0, Release);
-            *quota = left;
+            quota.regions = left;
         }
         Some(())
     }

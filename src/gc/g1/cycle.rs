@@ -12,6 +12,7 @@
 //! The thread works in slices, and pauses come only between them. A full collection ends the cycle.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use super::{G1, State};
 use crate::events::{Cause, Kind, MARK_CYCLE, Work};
@@ -66,7 +67,8 @@ impl State {
         });
         if self.cycle.is_marking() {
             self.stage = Stage::Concurrent(id);
-            (self.wants_cycle, self.has_marked, self.cycle_growth) = (false, true, 0);
+            (self.wants_cycle, self.has_marked) = (false, true);
+            (self.cycle_base, self.cycle_growth, self.cycle_time) = (self.size_of(Role::is_old), 0, Duration::ZERO);
         }
     }
 
@@ -157,7 +159,7 @@ impl State {
     }
 
     fn end_cycle(&mut self) {
-        self.policy.record_cycle(self.cycle_growth);
+        self.policy.record_cycle(self.cycle_base, self.cycle_growth, self.cycle_time);
         self.stage = if self.candidates.is_empty() { Stage::Idle } else { Stage::Rebuilt };
     }
 }

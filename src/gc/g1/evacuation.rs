@@ -20,10 +20,10 @@ use crate::events::{Kind, Work};
 use crate::flags::flags;
 use crate::gc::cards::Cards;
 use crate::gc::collector::Extent;
+use crate::gc::filler;
 use crate::gc::pause::{self, Pause};
 use crate::gc::scan::{Run, Slot, object_at};
 use crate::gc::scavenger::{self, Evacuation, Target};
-use crate::gc::{filler, workers};
 use crate::heap::card_table::{self, CARD_SIZE};
 use crate::heap::layout::{AGE_MASK, AGE_SHIFT};
 use crate::heap::{Object, Region, Regions, Role};
@@ -124,12 +124,6 @@ impl State {
         self.size_of(Role::is_young).saturating_sub(self.young_after_pause)
     }
 
-    pub(super) fn threads_for_evacuation(&self) -> usize {
-        let is_mixed = self.stage == Stage::Mixed;
-        let expected = if is_mixed { self.policy.goal() } else { self.policy.young_time(self.allocated()) };
-        workers::worth(flags().parallel_threads(), expected)
-    }
-
     pub(super) fn evacuate(&mut self, pause: &Pause, kind: Kind, threads: usize) -> Work {
         let (started, regions, allocated) = (Instant::now(), self.regions, self.allocated());
         self.tenure_humongous_with_references(LARGEST_YOUNG_WITH_REFERENCES);
@@ -173,9 +167,9 @@ impl State {
         if let Some(before) = old_before {
             self.keep_marker_up(threads, dirty, &before);
         }
-        self.watch_cards_if_needed();
         self.young_after_pause = self.size_of(Role::is_young);
         self.cycle_growth += scavenged.promoted;
+        self.cycle_time += pause.running;
         self.stage = match self.stage {
             Stage::Rebuilt => Stage::Mixed,
             Stage::Mixed if self.candidates.is_empty() => Stage::Idle,
@@ -188,6 +182,7 @@ impl State {
         let (survived, young_work) =
             (copied.saturating_sub(old_size), policy::work(copied, cards).saturating_sub(old_work));
         let (time, running) = (started.elapsed(), pause.running);
+        self.staffing.record(threads, time, young_work + old_work);
         self.policy.record(&Sample { time, running, allocated, survived, young_work, old_work });
         let desired = survivor_regions * regions.size() * flags().target_survivor_ratio as usize / 100;
         let tenuring = scavenged.tenuring(desired);

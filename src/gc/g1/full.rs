@@ -2,7 +2,6 @@
 //! afterwards. Humongous objects stay where they are, unless memory is short: then they close ranks too.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use super::State;
 use crate::events::{Cause, Work};
@@ -25,11 +24,6 @@ impl Tables {
     pub fn new(heap: &Generations) -> Result<Tables, MapError> {
         Ok(Tables { live: Bitmap::new(heap.extent())?, forwarding: Forwarding::new(heap.extent())? })
     }
-}
-
-/// About how long one thread takes for so many old bytes.
-pub fn expected_time(old: usize) -> Duration {
-    Duration::from_nanos(2 * old as u64)
 }
 
 /// Where the objects go.

@@ -11,19 +11,20 @@
 //!
 //! The program pays only for the card mark that every collector has. Each pause takes the dirty cards, and they serve as
 //! roots of the young regions, as the marker's record of what has changed, and as news for the remembered sets.
-//! `card_watch` sees to it that they are not too many.
+//! `service` sees to it that they are not too many.
 
 mod allocator;
 mod candidates;
-mod card_watch;
 mod cycle;
 mod evacuation;
 mod full;
 mod policy;
+mod service;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -36,6 +37,7 @@ use super::bitmap::Bitmap;
 use super::collector::{Collector, Extent};
 use super::concurrent::Cycle;
 use super::pause::Pause;
+use super::staffing::Staffing;
 use super::verifier::{self, Layout};
 use super::workers;
 use crate::events::{Cause, Kind, Usage};
@@ -54,6 +56,8 @@ pub struct G1 {
     /// What the memory pools show of the policy.
     eden_size: AtomicUsize,
     budget: AtomicUsize,
+    /// The free memory that Eden and its survivors will need.
+    headroom: AtomicUsize,
     /// Held in a pause, and by the concurrent thread while it holds off pauses, so nobody ever waits for it.
     state: Mutex<State>,
 }
@@ -62,6 +66,7 @@ struct State {
     heap: &'static Generations,
     regions: &'static Regions,
     policy: Policy<'static>,
+    staffing: Staffing,
     old: Allocator,
     tenuring_threshold: u32,
     /// By region, during a pause: whether it is in the collection set.
@@ -75,20 +80,24 @@ struct State {
     wants_cycle: bool,
     /// Whether one has started since the last full collection.
     has_marked: bool,
-    /// The bytes that have turned old since the last cycle started.
+    /// The size of the old generation when the last cycle started, the bytes that have turned old since, and how long the
+    /// program has run.
+    cycle_base: usize,
     cycle_growth: usize,
+    cycle_time: Duration,
     young_after_pause: usize,
-    watches_cards: bool,
+    has_service: bool,
     full: full::Tables,
 }
 
 impl G1 {
     pub fn new(heap: &'static Generations) -> Result<G1, MapError> {
         let regions = heap.regions.as_ref().expect("the same flags have divided the heap");
-        let mut state = State {
+        let state = State {
             heap,
             regions,
             policy: Policy::new(flags(), heap.sizes.old, regions.size()),
+            staffing: Staffing::new(flags().parallel_threads()),
             old: Allocator::new(regions, Role::Old, usize::MAX),
             tenuring_threshold: flags().max_tenuring_threshold,
             is_collected: vec![false; regions.table_length()],
@@ -98,29 +107,32 @@ impl G1 {
             stage: Stage::Idle,
             wants_cycle: false,
             has_marked: false,
+            cycle_base: 0,
             cycle_growth: 0,
+            cycle_time: Duration::ZERO,
             young_after_pause: 0,
-            watches_cards: false,
+            has_service: false,
             full: full::Tables::new(heap)?,
         };
-        let eden_regions = state.plan_eden();
-        Ok(G1 {
-            heap,
-            regions,
-            eden: Allocator::new(regions, Role::Eden, eden_regions),
-            refused: AtomicUsize::new(0),
-            eden_size: AtomicUsize::new(eden_regions * regions.size()),
-            budget: AtomicUsize::new(state.policy.budget()),
-            state: Mutex::new(state),
-        })
+        let [refused, eden_size, budget, headroom] = [0; 4].map(AtomicUsize::new);
+        let (eden, state) = (Allocator::new(regions, Role::Eden, 0), Mutex::new(state));
+        let g1 = G1 { heap, regions, eden, refused, eden_size, budget, headroom, state };
+        g1.plan(&mut g1.state.lock());
+        Ok(g1)
     }
 
     /// Starts a new Eden.
     fn plan(&self, state: &mut State) {
-        let regions = state.plan_eden();
+        let old = state.size_of(|role| role.is_old() || role.is_humongous());
+        let (survivors, free) = (state.size_of(|it| it == Role::Survivor), state.size_of(|it| it == Role::Free));
+        let regions = state.policy.plan_eden(old, survivors, state.stage == Stage::Mixed);
         self.eden.restart(regions);
+        if let Stage::Concurrent(_) = state.stage {
+            self.eden.pace(state.policy.pace(state.cycle_base, state.cycle_time, free));
+        }
         self.eden_size.store(regions * self.regions.size(), Relaxed);
         self.budget.store(state.policy.budget(), Relaxed);
+        self.headroom.store(state.policy.headroom(), Relaxed);
     }
 
     /// Runs a young or mixed collection, and a full one if the program could not go on after that.
@@ -141,12 +153,13 @@ impl G1 {
         };
         // With nowhere to copy to, only dead regions could be freed, and that seldom lasts.
         if self.regions.has_free_run(1) || self.regions.count(|role| role == Role::YoungHumongous) > 0 {
-            let threads = state.threads_for_evacuation();
+            let threads = state.staffing.threads(Duration::ZERO);
             pause.measure(kind, cause, threads, |pause| {
                 let work = state.evacuate(pause, kind, threads);
                 if kind == Kind::ConcurrentStart {
                     state.start_cycle(pause.world, self);
                 }
+                state.start_service_if_needed(self);
                 self.plan(state);
                 work
             });
@@ -157,7 +170,7 @@ impl G1 {
     }
 
     fn collect_whole(&self, state: &mut State, pause: &mut Pause, extent: Extent, cause: Cause) {
-        let threads = workers::worth(flags().parallel_threads(), full::expected_time(state.size_of(Role::is_old)));
+        let threads = workers::worth(flags().parallel_threads(), policy::full_time(state.size_of(Role::is_old)));
         pause.measure(Kind::Full, cause, threads, |pause| {
             let work = state.compact(pause.world, extent, cause, threads);
             self.plan(state);
@@ -249,12 +262,6 @@ impl State {
 
     fn objects_of(&self, picks: impl Fn(Role) -> bool) -> Vec<Range<Address>> {
         self.regions.having(picks).map(|region| self.regions.objects(region)).collect()
-    }
-
-    fn plan_eden(&mut self) -> usize {
-        let old = self.size_of(|role| role.is_old() || role.is_humongous());
-        let survivors = self.size_of(|role| role == Role::Survivor);
-        self.policy.plan_eden(old, survivors, self.stage == Stage::Mixed)
     }
 }
 

@@ -5,7 +5,8 @@
 //! doubles only while pauses take more of the time than `-XX:GCTimeRatio` allows.
 //!
 //! The heap aims to stay within a *budget* that follows the live data. Marking starts as late as lets a cycle end before
-//! the free regions run out.
+//! the free regions run out. If the program would outrun the cycle all the same, its allocation is *paced*: short waits
+//! take the place of a long full collection.
 
 use std::time::Duration;
 
@@ -24,6 +25,8 @@ const YOUNG_SHARE_OF_MIXED: f64 = 0.25;
 const CARD_WORK: usize = 256;
 /// Seconds for a unit of old work, until one has been measured.
 const FIRST_OLD_COST: f64 = 2e-9;
+/// The same for the concurrent work on a byte of the old generation.
+const FIRST_CYCLE_COST: f64 = 0.7e-9;
 const SMALLEST_EDEN: usize = 4 * MB;
 /// Eden shrinks when pauses take this much less of the time than they may.
 const NEGLIGIBLE: f64 = 0.1;
@@ -33,6 +36,11 @@ const CAUTION: f64 = 1.5;
 
 pub fn work(copied: usize, cards: usize) -> usize {
     copied + CARD_WORK * cards
+}
+
+/// About how long a full collection of so many bytes takes one thread.
+pub fn full_time(size: usize) -> Duration {
+    Duration::from_nanos(size as u64)
 }
 
 /// What a young or mixed pause did.
@@ -63,8 +71,9 @@ pub struct Policy<'a> {
     /// Seconds of pause, and seconds of running for each byte allocated.
     paused: Average,
     running: Average,
-    /// How much the old generation grows during a concurrent cycle.
+    /// How much the old generation grows during a concurrent cycle, and the cycle's seconds for each byte at its start.
     cycle_growth: Average,
+    cycle_cost: Average,
 }
 
 fn predict(average: &Average) -> Option<f64> {
@@ -73,7 +82,7 @@ fn predict(average: &Average) -> Option<f64> {
 
 impl<'a> Policy<'a> {
     pub fn new(flags: &'a Flags, heap: Bounds, region_size: usize) -> Policy<'a> {
-        let [eden_cost, survival, old_cost, paused, running, cycle_growth] = [WEIGHT; 6].map(Average::new);
+        let [eden_cost, survival, old_cost, paused, running, cycle_growth, cycle_cost] = [WEIGHT; 7].map(Average::new);
         let (budget, eden, wanted_eden) = (heap.initial, 0, SMALLEST_EDEN);
         Policy {
             flags,
@@ -88,6 +97,7 @@ impl<'a> Policy<'a> {
             paused,
             running,
             cycle_growth,
+            cycle_cost,
         }
     }
 
@@ -157,18 +167,18 @@ impl<'a> Policy<'a> {
         predict(&self.survival).unwrap_or(0.0).min(1.0)
     }
 
+    /// The memory that the planned Eden and its survivors take.
+    pub fn headroom(&self) -> usize {
+        (self.eden as f64 * (1.0 + self.survival())) as usize
+    }
+
     pub fn survivor_regions(&self) -> usize {
         (self.eden / self.region_size).div_ceil(self.flags.survivor_ratio as usize)
     }
 
-    /// How long the young part of a pause will take, after so many bytes were allocated.
-    pub fn young_time(&self, allocated: usize) -> Duration {
-        Duration::from_secs_f64(predict(&self.eden_cost).unwrap_or(0.0) * allocated as f64)
-    }
-
     /// How much old work fits in this pause, and how many old bytes in the `free` ones.
     pub fn old_allowance(&self, allocated: usize, free: usize) -> (usize, usize) {
-        let young_seconds = self.young_time(allocated).as_secs_f64();
+        let young_seconds = predict(&self.eden_cost).unwrap_or(0.0) * allocated as f64;
         // Old regions get their share even if the young ones overrun, or the old generation would never shrink.
         let seconds = (self.planned_seconds() - young_seconds).max(self.planned_seconds() / 2.0).max(young_seconds);
         let work = seconds / predict(&self.old_cost).unwrap_or(FIRST_OLD_COST);
@@ -187,8 +197,21 @@ impl<'a> Policy<'a> {
         }
     }
 
-    pub fn record_cycle(&mut self, old_growth: usize) {
-        self.cycle_growth.sample(old_growth as f64);
+    /// The least time in which the program may fill a region, in a cycle that began with `old` bytes and has had `spent`.
+    pub fn pace(&self, old: usize, spent: Duration, free: usize) -> Duration {
+        if full_time(old) <= self.goal() {
+            return Duration::ZERO;
+        }
+        let whole = self.cycle_cost.padded(0.0).unwrap_or(FIRST_CYCLE_COST) * old as f64;
+        let left = (whole - spent.as_secs_f64()).max(whole / 4.0);
+        let room = free.saturating_sub(self.reserve() / 2).max(free / 4).max(self.region_size);
+        Duration::from_secs_f64(left * self.survival() * self.region_size as f64 / room as f64).min(self.goal() / 2)
+    }
+
+    /// A cycle that began with `old` bytes has ended.
+    pub fn record_cycle(&mut self, old: usize, growth: usize, time: Duration) {
+        self.cycle_growth.sample(growth as f64);
+        self.cycle_cost.sample(time.as_secs_f64() / old.max(self.region_size) as f64);
     }
 
     /// Fits the budget to what marking found alive. Cycles would follow each other without rest in less than twice that.
@@ -234,13 +257,27 @@ mod tests {
     }
 
     #[test]
+    fn pacing_spreads_the_free_regions_over_the_rest_of_a_cycle() {
+        let flags = Flags { max_gc_pause_millis: Some(20), g1_reserve_percent: 0, ..Flags::default() };
+        let mut policy = Policy::new(&flags, HEAP, MB);
+        policy.survival.sample(0.5);
+        policy.record_cycle(500 * MB, 0, Duration::from_secs(1));
+        let micros = |old, spent, free| {
+            (policy.pace(old * MB, Duration::from_millis(spent), free * MB).as_secs_f64() * 1e6).round()
+        };
+        assert_eq!([micros(500, 0, 500), micros(500, 600, 100), micros(500, 0, 1)], [1000.0, 2000.0, 10_000.0]);
+        // A full collection of so little would keep the goal.
+        assert_eq!(micros(10, 0, 1), 0.0);
+    }
+
+    #[test]
     fn marking_starts_earlier_when_cycles_need_more_room() {
         let flags = Flags::default();
         let mut policy = Policy::new(&flags, HEAP, MB);
         assert_eq!(policy.marking_threshold() / MB, 460);
-        policy.record_cycle(10 * MB);
+        policy.record_cycle(460 * MB, 10 * MB, Duration::ZERO);
         assert_eq!(policy.marking_threshold() / MB, 768);
-        policy.record_cycle(500 * MB);
+        policy.record_cycle(768 * MB, 500 * MB, Duration::ZERO);
         assert!(policy.marking_threshold() < 424 * MB);
     }
 }
