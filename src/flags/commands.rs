@@ -23,6 +23,14 @@ pub struct CompileCommand {
 pub(super) const SYNTAX: &str = "expected exclude, compileonly, inline, dontinline, blackhole, print or TraceBytecodes, then a comma and \
     Class::method; or quiet";
 
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.trim_start_matches('\u{feff}').lines().map(str::trim)
+}
+
+pub(super) fn is_quiet(line: &str) -> bool {
+    line.eq_ignore_ascii_case("quiet")
+}
+
 fn matches(pattern: &str, name: &str) -> bool {
     let core = pattern.trim_matches('*');
     match (pattern.starts_with('*'), pattern.ends_with('*')) {
@@ -34,14 +42,10 @@ fn matches(pattern: &str, name: &str) -> bool {
 }
 
 impl CompileCommand {
-    /// The commands of an option, or of a file with one a line. `None` if one is malformed. Bromo never echoes commands, so
-    /// `quiet` has nothing to do.
+    /// The commands of an option, or of a file with one a line. `None` if one is malformed.
     pub(super) fn parse_all(text: &str) -> Option<Vec<CompileCommand>> {
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-        lines
-            .filter(|line| !(line.is_empty() || line.starts_with('#') || line.eq_ignore_ascii_case("quiet")))
-            .map(CompileCommand::parse)
-            .collect()
+        let is_command = |line: &&str| !(line.is_empty() || line.starts_with('#') || is_quiet(line));
+        lines(text).filter(is_command).map(CompileCommand::parse).collect()
     }
 
     fn parse(line: &str) -> Option<CompileCommand> {

@@ -3,7 +3,7 @@
 use super::foreign::{self, Fate};
 use super::table::HONOURED;
 use super::value::parse_size;
-use super::{CompileCommand, Flags, Mode, commands};
+use super::{CompileAction, CompileCommand, Flags, Mode, commands};
 
 /// Why the VM can't start with an option. The first words are HotSpot's, which scripts search for.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,6 +28,8 @@ pub struct Parsed {
     pub flags: Flags,
     /// One line for each option that doesn't do what the user expects.
     pub warnings: Vec<String>,
+    /// `-XX:CompileCommand=quiet`.
+    is_quiet: bool,
 }
 
 /// Parses the VM's options, without those that the launcher turns into system properties.
@@ -44,6 +46,10 @@ pub fn parse(options: &[impl AsRef<str>]) -> Result<Parsed, FlagError> {
     }
     if parsed.flags.tiered_stop_at_level == 0 {
         parsed.flags.mode = Mode::Interpreted;
+    }
+    // JMH uses blackholes only on a VM that mentions the command unless it is told to be quiet.
+    if parsed.flags.has_command(CompileAction::Blackhole) && !parsed.is_quiet {
+        parsed.warnings.push("CompileCommand=blackhole applies only to methods that are static and empty".into());
     }
     parsed.flags.check_collectors()?;
     // The flag that excuses unknown options counts wherever it stands.
@@ -142,6 +148,7 @@ impl Parsed {
             }
             _ => return Ok(()),
         };
+        self.is_quiet |= commands::lines(&commands).any(commands::is_quiet);
         let commands = CompileCommand::parse_all(&commands).ok_or_else(|| bad_value(commands::SYNTAX.to_owned()))?;
         self.flags.compile_commands.extend(commands);
         Ok(())

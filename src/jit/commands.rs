@@ -1,6 +1,6 @@
 //! `-XX:CompileCommand` and `-XX:CompileCommandFile`, applied to methods.
 
-use crate::classfile::modified_utf8;
+use crate::classfile::{AccessFlags, modified_utf8};
 use crate::flags::{CompileAction, flags};
 use crate::method_area::{Class, LoaderKind, Method};
 
@@ -36,7 +36,16 @@ pub fn may_compile(method: &Method) -> bool {
         && (!is_restricted || applies(CompileAction::CompileOnly, method))
 }
 
-/// A blackhole is a call that is never inlined, so its arguments are computed and escape.
+/// A call of a blackhole computes its arguments and lets them escape, and does nothing else. Only a method that is static
+/// and empty can be one.
+pub fn is_blackhole(method: &Method) -> bool {
+    applies(CompileAction::Blackhole, method)
+        && method.is_static()
+        && method.class().is_initialized()
+        && !method.access.contains(AccessFlags::SYNCHRONIZED)
+        && method.code().is_some_and(|code| code.bytecode_length == 1)
+}
+
 pub fn may_inline(method: &Method) -> bool {
     may_compile(method) && !applies(CompileAction::DontInline, method) && !applies(CompileAction::Blackhole, method)
 }

@@ -54,7 +54,7 @@ pub enum Operation {
     /// What `valueOf` returned, then the number. It is the first, until scalar replacement has had its chance.
     Boxed,
     Poll,
-    /// `Reference.reachabilityFence`: a use of its input that needs no code.
+    /// `Reference.reachabilityFence` or a blackhole: a use of its inputs that needs no code.
     KeepAlive,
     /// The number of one of [`Graph::vector_loops`].
     VectorLoop(usize),

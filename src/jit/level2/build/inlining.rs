@@ -41,6 +41,9 @@ impl Builder<'_> {
         if let Some(result) = self.intrinsic(at, target, arguments) {
             return Ok(Some(result));
         }
+        if commands::is_blackhole(target) {
+            return Ok(Some(self.add(Node::new(Operation::KeepAlive, None, arguments))));
+        }
         self.keep(target.class());
         let verdict = self.judge(at, target);
         if flags().print_inlining {
