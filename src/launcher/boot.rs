@@ -128,14 +128,13 @@ fn start_vm(thread: &mut Thread, launch: &mut Launch, start: &Start) -> Result<(
         Start::Restore(..) => lifecycle::resume(thread, settings, image::redo).map(|()| true),
         Start::Cold | Start::Work(_) => lifecycle::start(thread, settings),
     };
-    match started.and_then(|is_up| if is_up { agent::start_if_configured(thread).map(|()| true) } else { Ok(false) }) {
-        Ok(true) => Ok(()),
-        Ok(false) => process::exit(1),
-        Err(thrown) => {
-            let exception = thread.catch(thrown);
-            Err(describe(thread, exception).into())
-        }
+    if matches!(started, Ok(false)) {
+        process::exit(1);
     }
+    started.and_then(|_| agent::start_if_configured(thread)).map_err(|thrown| {
+        let exception = thread.catch(thrown);
+        describe(thread, exception).into()
+    })
 }
 
 /// An exception and its causes. The library may be too broken to give more than their names and messages.

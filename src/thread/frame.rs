@@ -131,7 +131,7 @@ impl Frame {
         self.slot(slot).address().0 as u64
     }
 
-    /// A value of a level 2 frame. An object that the code has done without is null.
+    /// An object that the code has done without is null.
     pub fn bits_at(&self, location: Location) -> u64 {
         match location {
             // SAFETY: only a frame that is stopped in a trap has values in registers.

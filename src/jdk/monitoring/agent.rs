@@ -36,7 +36,7 @@ fn fill_agent_properties(thread: &mut Thread, properties: Handle) -> Result<Hand
     Ok(properties)
 }
 
-/// Calls a static method that returns text, its bytes in ISO 8859-1, or nothing.
+/// Calls a static method that returns text, its bytes in UTF-8, or nothing.
 fn call_for_text(
     thread: &mut Thread,
     class: &str,
@@ -47,7 +47,7 @@ fn call_for_text(
     let method = known::method(thread, class, name, descriptor)?;
     Ok(match known::call_static(thread, method, arguments)?.reference().map(|result| result.get(thread)) {
         Some(bytes) if bytes.class().is_array() => {
-            bytes.elements::<u8>().iter().map(Cell::get).map(char::from).collect()
+            String::from_utf8_lossy(&Vec::from_iter(bytes.elements().iter().map(Cell::get))).into_owned()
         }
         text => text.map(strings::to_string).unwrap_or_default(),
     })
@@ -72,6 +72,17 @@ pub(super) fn agent_properties(thread: &mut Thread) -> Reply {
 
 pub(super) fn run_finalization(thread: &mut Thread) -> Reply {
     call_library(thread, "java/lang/System", "runFinalization", "()V")
+}
+
+pub(super) fn dump_threads(thread: &mut Thread, path: &str, format: Option<&str>, overwrites: bool) -> Reply {
+    let name = match format {
+        None | Some("plain") => "dumpThreads",
+        Some("json") => "dumpThreadsToJson",
+        Some(other) => return Err(format!("The format is plain or json, not {other}").into()),
+    };
+    become_java_thread(thread)?;
+    let arguments = [strings::from_str(thread, path)?.into(), overwrites.into()];
+    Ok(call_for_text(thread, "jdk/internal/vm/ThreadDumper", name, "(Ljava/lang/String;Z)[B", &arguments)?)
 }
 
 fn call_with(thread: &mut Thread, name: &str, descriptor: &str, argument: Option<&str>) -> Result<String> {

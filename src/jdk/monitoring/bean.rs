@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use super::commands::{self, COMMANDS};
+use super::commands::{self, COMMANDS, FILE};
 use super::syntax::{Command, Failure, Form, Parameter, Reply};
 use crate::heap::Handle;
 use crate::jdk::natives::nothing;
@@ -37,11 +37,12 @@ fn or_throw<T>(thread: &mut Thread, reply: Reply<T>) -> Result<T> {
     })
 }
 
-/// As on HotSpot, a client of JMX cannot use commands to change the agent or to dump the heap.
+/// A client of JMX gets no command that changes the agent or writes a file.
 fn names(thread: &mut Thread) -> Result<Handle> {
-    let is_offered =
-        |name: &&str| !name.starts_with("ManagementAgent.") && !["GC.heap_dump", "Compiler.perfmap"].contains(name);
-    let names = Vec::from_iter(COMMANDS.iter().map(|command| command.name).filter(is_offered));
+    let is_offered = |command: &&Command| {
+        !command.name.starts_with("ManagementAgent.") && command.parameters.iter().all(|&(name, ..)| name != FILE)
+    };
+    let names = Vec::from_iter(COMMANDS.iter().filter(is_offered).map(|command| command.name));
     let string = class!(thread, "java/lang/String")?;
     objects::array_of(thread, string, names, |thread, name| strings::from_str(thread, name).map(Some))
 }

@@ -24,7 +24,7 @@ use crate::thread::Thread;
 const ALL: Parameter = ("-all", Switch, "Do not collect first.");
 const OVERWRITE: Parameter = ("-overwrite", Switch, "Replace the file if it exists.");
 const PARALLEL: Parameter = ("-parallel", Setting, "Ignored: one thread does the work.");
-const FILE: &str = "filename";
+pub(super) const FILE: &str = "filename";
 
 macro_rules! commands {
     ($($(#[doc = $description:literal])+ $name:literal [$($parameter:expr),* $(,)?] => $run:expr;)*) => {
@@ -80,6 +80,15 @@ commands! {
     "ManagementAgent.status" [] => |thread, _| agent::call(thread, "getManagementAgentStatus", "()Ljava/lang/String;");
     /// Stop the JMX agent for other machines.
     "ManagementAgent.stop" [] => |thread, _| agent::call(thread, "stopRemoteManagementAgent", "()V");
+    /// Write the stacks of all threads, virtual ones too, to a file. It needs JDK 21.
+    "Thread.dump_to_file" [
+        ("-format", Setting, "plain, the default, or json."),
+        OVERWRITE,
+        (FILE, Operand, "%p stands for the process's number."),
+    ] => |thread, given| {
+        let path = expand_name(given.get(FILE).unwrap_or_default());
+        agent::dump_threads(thread, &path.to_string_lossy(), given.get("-format"), given.has("-overwrite"))
+    };
     /// Print every thread's stack and locks, and the deadlocks.
     "Thread.print" [
         ("-l", Switch, "Also list the locks of java.util.concurrent that each thread owns."),

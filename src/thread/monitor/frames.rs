@@ -5,6 +5,7 @@ use super::{Obstacle, locked_objects, obstacle};
 use crate::bytecode::{Op, Slot, live_slots};
 use crate::heap::Object;
 use crate::memory::Address;
+use crate::method_area::Location;
 use crate::thread::frame::{Activation, Frame};
 use crate::thread::{JavaFrame, ThreadBlock, World};
 
@@ -41,11 +42,8 @@ fn lock_slots(frame: Frame) -> Vec<Vec<Address>> {
         let Activation { code, index, base } = activation;
         let live = live_slots(&code.view(), index, code.liveness(), depth == 0 && has_inputs);
         let value = |(slot, is_reference)| {
-            let bits = match &mut locations {
-                Some(locations) => frame.bits_at(*locations.next()?),
-                None => frame.bits(base + slot),
-            };
-            (is_reference && is_unlocked_through(activation, slot)).then_some(Address(bits as usize))
+            let location = locations.as_mut().map_or(Some(Location::Slot(base + slot)), |all| all.next().copied())?;
+            (is_reference && is_unlocked_through(activation, slot)).then(|| Address(frame.bits_at(location) as usize))
         };
         live.into_iter().filter_map(value).collect()
     };
