@@ -25,6 +25,12 @@ pub struct Release {
     pub describes_missing_fields: bool,
     /// Whether a diagnostic command names the permission that it needs.
     pub commands_have_permissions: bool,
+    /// The main class of the part of javac that runs a source file.
+    pub source_launcher: &'static str,
+    /// Whether the library wants to be told when it runs a source file.
+    pub names_launch_mode: bool,
+    /// Whether the library reads the options that restrict native access and `Unsafe`.
+    pub restricts_access: bool,
     pub main_method: MainMethodReport,
     pub stack_walk: StackWalkProtocol,
 }
@@ -58,6 +64,9 @@ const JDK_17: Release = Release {
     reflects_through_handles: false,
     describes_missing_fields: false,
     commands_have_permissions: true,
+    source_launcher: "jdk.compiler/com.sun.tools.javac.launcher.Main",
+    names_launch_mode: false,
+    restricts_access: false,
     main_method: MainMethodReport::None,
     stack_walk: StackWalkProtocol::MemberNames,
 };
@@ -78,6 +87,9 @@ const JDK_25: Release = Release {
     jni_version: jni_sys::JNI_VERSION_24,
     first_thread_id: 4,
     commands_have_permissions: false,
+    source_launcher: "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher",
+    names_launch_mode: true,
+    restricts_access: true,
     main_method: MainMethodReport::Booleans,
     stack_walk: StackWalkProtocol::ResolvedMethods,
     ..JDK_21

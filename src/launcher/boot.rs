@@ -13,7 +13,7 @@ use crate::image::{self, Start};
 use crate::jdk::crash;
 use crate::jdk::jni::libraries;
 use crate::jdk::monitoring::agent;
-use crate::jdk::release::{Release, release};
+use crate::jdk::release::release;
 use crate::jdk::{Settings, lifecycle, signals, threads};
 use crate::method_area::metaspace;
 use crate::runtime::loading::{self, BootPath};
@@ -100,7 +100,7 @@ fn run_main_thread(mut launch: Launch, start: Start) {
 
 fn start_vm(thread: &mut Thread, launch: &mut Launch, start: &Start) -> Result<(), Box<dyn Error>> {
     use std::mem::take;
-    Release::of(launch.jdk.release).expect("the launcher finds only supported JDKs").select();
+    launch.jdk.traits().select();
     let library_folder = launch.jdk.home.join("lib");
     libraries::start(&library_folder)?;
     gc::start(start.builds_image())?;

@@ -15,6 +15,7 @@ use std::{iter, mem};
 use super::error::LaunchError;
 use super::text::{prefixed, split_once, strip_prefix};
 use super::{Action, LaunchMode, Program, Stream, argument_file, class_path, vm_options};
+use crate::jdk::release::Release;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) enum Request {
@@ -150,7 +151,7 @@ impl CommandLine {
     }
 
     /// Settles what the VM does on this JDK release, if anything was asked for, and adds the options that this implies.
-    pub fn resolve(&mut self, release: u32) -> Result<Option<Action>, LaunchError> {
+    pub fn resolve(&mut self, release: &Release) -> Result<Option<Action>, LaunchError> {
         Ok(match mem::take(&mut self.request) {
             Request::Run => self.program(release)?.map(Action::Run),
             Request::DryRun => self.program(release)?.map(Action::Load),
@@ -159,7 +160,7 @@ impl CommandLine {
         })
     }
 
-    fn program(&mut self, release: u32) -> Result<Option<Program>, LaunchError> {
+    fn program(&mut self, release: &Release) -> Result<Option<Program>, LaunchError> {
         let mut arguments = mem::take(&mut self.operands);
         let Some(operand) = arguments.first() else {
             let missing = |option: &str, what| Err(LaunchError::MissingValue { option: option.to_owned(), what });
@@ -187,13 +188,12 @@ impl CommandLine {
     }
 
     /// Prepares for the part of javac that compiles a source file in memory and runs it, and names its main class.
-    fn source_launcher(&mut self, release: u32) -> OsString {
+    fn source_launcher(&mut self, release: &Release) -> OsString {
         self.options.push("--add-modules=ALL-DEFAULT".into());
-        if release < 22 {
-            return "jdk.compiler/com.sun.tools.javac.launcher.Main".into();
+        if release.names_launch_mode {
+            self.define("sun.java.launcher.mode", "source");
         }
-        self.define("sun.java.launcher.mode", "source");
-        "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher".into()
+        release.source_launcher.into()
     }
 }
 
@@ -239,13 +239,15 @@ mod tests {
 
     fn resolve(arguments: Vec<OsString>, release: u32) -> (Vec<OsString>, Program) {
         let mut line = CommandLine::parse(Vec::new(), arguments).unwrap();
-        let Some(Action::Run(program)) = line.resolve(release).unwrap() else { panic!("nothing to run") };
+        let Some(Action::Run(program)) = line.resolve(Release::of(release).unwrap()).unwrap() else {
+            panic!("nothing to run")
+        };
         (line.options, program)
     }
 
     fn error(environment: &str, arguments: &str) -> String {
         CommandLine::parse(words(environment), words(arguments))
-            .and_then(|mut line| line.resolve(17))
+            .and_then(|mut line| line.resolve(Release::of(17).unwrap()))
             .unwrap_err()
             .to_string()
     }

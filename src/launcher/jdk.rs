@@ -62,6 +62,11 @@ impl Jdk {
         fs::canonicalize(home).and_then(read).map_err(|_| LaunchError::NotAJdk(home.into()))
     }
 
+    /// What sets its release apart from the others.
+    pub fn traits(&self) -> &'static Release {
+        Release::of(self.release).expect("the launcher finds only supported JDKs")
+    }
+
     /// The value of a line `KEY="value"` in the `release` file.
     fn field(&self, key: &str) -> Option<&OsStr> {
         let mut lines = self.description.split(|&byte| byte == b'\n');

@@ -111,7 +111,7 @@ fn launch(executable: &Path, arguments: Vec<OsString>) -> Result<ExitCode, Launc
     }
 
     let jdk = find_jdk()?;
-    let action = line.resolve(jdk.release)?;
+    let action = line.resolve(jdk.traits())?;
     let options = [Environment::JAVA_TOOL_OPTIONS.pick_up()?, line.options, Environment::JAVA_OPTIONS.pick_up()?];
     let class_path = std::env::var_os("CLASSPATH").map(|path| class_path::expand(&path)).unwrap_or_default();
     let mut launch = Launch {

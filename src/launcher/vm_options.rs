@@ -10,6 +10,7 @@ use std::ffi::{OsStr, OsString};
 use super::Launch;
 use super::text::{split_once, strip_prefix};
 use crate::flags::{self, FlagError, Parsed};
+use crate::jdk::release::Release;
 use crate::jdk::{AssertionDirective, AssertionScope};
 
 /// An option `name=value` that the library reads from a property.
@@ -17,25 +18,29 @@ struct LibraryOption {
     name: &'static str,
     /// One that ends in a dot is repeatable: each value gets the next number, from 0.
     property: &'static str,
-    first_release: u32,
+    is_known_to: fn(&Release) -> bool,
 }
 
-const fn option(name: &'static str, property: &'static str, first_release: u32) -> LibraryOption {
-    LibraryOption { name, property, first_release }
+const fn option(name: &'static str, property: &'static str) -> LibraryOption {
+    LibraryOption { name, property, is_known_to: |_| true }
+}
+
+const fn restriction(name: &'static str, property: &'static str) -> LibraryOption {
+    LibraryOption { name, property, is_known_to: |release| release.restricts_access }
 }
 
 const LIBRARY_OPTIONS: &[LibraryOption] = &[
-    option("--module-path", "jdk.module.path", 17),
-    option("--upgrade-module-path", "jdk.module.upgrade.path", 17),
-    option("--limit-modules", "jdk.module.limitmods", 17),
-    option("--add-modules", "jdk.module.addmods.", 17),
-    option("--add-reads", "jdk.module.addreads.", 17),
-    option("--add-exports", "jdk.module.addexports.", 17),
-    option("--add-opens", "jdk.module.addopens.", 17),
-    option("--patch-module", "jdk.module.patch.", 17),
-    option("--enable-native-access", "jdk.module.enable.native.access.", 17),
-    option("--illegal-native-access", "jdk.module.illegal.native.access", 24),
-    option("--sun-misc-unsafe-memory-access", "sun.misc.unsafe.memory.access", 23),
+    option("--module-path", "jdk.module.path"),
+    option("--upgrade-module-path", "jdk.module.upgrade.path"),
+    option("--limit-modules", "jdk.module.limitmods"),
+    option("--add-modules", "jdk.module.addmods."),
+    option("--add-reads", "jdk.module.addreads."),
+    option("--add-exports", "jdk.module.addexports."),
+    option("--add-opens", "jdk.module.addopens."),
+    option("--patch-module", "jdk.module.patch."),
+    option("--enable-native-access", "jdk.module.enable.native.access."),
+    restriction("--illegal-native-access", "jdk.module.illegal.native.access"),
+    restriction("--sun-misc-unsafe-memory-access", "sun.misc.unsafe.memory.access"),
 ];
 
 /// The launcher defines these for every program, so they don't count as its input.
@@ -63,7 +68,7 @@ pub(super) fn apply(options: impl Iterator<Item = OsString>, launch: &mut Launch
             launch.assertions.push(directive);
         } else if let (name, Some(value)) = split_once(&option, b'=')
             && let Some(known) = LIBRARY_OPTIONS.iter().find(|known| name == known.name)
-            && launch.jdk.release >= known.first_release
+            && (known.is_known_to)(launch.jdk.traits())
         {
             launch.set_library_option(known, value);
         } else {
