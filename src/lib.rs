@@ -1,5 +1,7 @@
 //! Bromo, a Java virtual machine. Each module uses only the modules listed above it.
 
+pub mod system;
+
 pub mod flags;
 
 pub mod memory;

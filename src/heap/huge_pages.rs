@@ -44,8 +44,5 @@ pub(super) unsafe fn sample(page: Address) {
 
 /// The calling thread's, so that being descheduled does not count.
 fn processor_time() -> i64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live `timespec`.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    time.tv_sec * 1_000_000_000 + time.tv_nsec
+    crate::system::nanoseconds_on(libc::CLOCK_THREAD_CPUTIME_ID)
 }

@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::key::is_module_option;
 use crate::classfile::AccessFlags;
-use crate::jdk::{available_processors, platform_string, settings};
+use crate::flags::flags;
+use crate::jdk::{platform_string, settings};
 use crate::method_area::{Arena, Field, Link, List, Method};
 use crate::observe::counters::counters;
 use crate::runtime::call::call;
@@ -94,7 +95,7 @@ fn iteration_order(thread: &mut Thread) -> Result<()> {
 }
 
 fn processor_count(thread: &mut Thread) -> Result<()> {
-    statics!(thread, MAP).set(field!(MAP, "NCPU"), available_processors() as i32);
+    statics!(thread, MAP).set(field!(MAP, "NCPU"), flags().processors() as i32);
     Ok(())
 }
 

@@ -17,6 +17,7 @@ use super::threads;
 use crate::memory::{Address, CODE_CACHE};
 use crate::observe::presence;
 use crate::runtime::backtrace;
+use crate::system;
 use crate::thread::{Anchor, Thread};
 
 const SIGNALS: [(c_int, &str); 4] =
@@ -36,15 +37,7 @@ macro_rules! say {
 
 /// Installs the handlers. The engine's own handler comes later, and passes on the faults that it did not cause.
 pub fn install() {
-    for (signal, _) in SIGNALS {
-        // SAFETY: zeroes are an empty action, and the handler has the signature that `SA_SIGINFO` asks for.
-        unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            action.sa_sigaction = on_signal as *const () as usize;
-            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-            libc::sigaction(signal, &action, std::ptr::null_mut());
-        }
-    }
+    SIGNALS.iter().for_each(|&(signal, _)| _ = system::handle_signal(signal, on_signal));
     std::panic::set_hook(Box::new(|panic| {
         begin(&format!("internal error: {panic}"));
         finish("Please report this to Bromo's authors.", || {
@@ -59,7 +52,9 @@ pub fn fatal(message: &str) -> ! {
     finish(NATIVE_ADVICE, print_return_addresses)
 }
 
-extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &libc::ucontext_t) {
+extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: the kernel passes both.
+    let (info, context) = unsafe { (&*info, &*context.cast::<libc::ucontext_t>()) };
     let register = |register: c_int| Address(context.uc_mcontext.gregs[register as usize] as usize);
     let pc = register(libc::REG_RIP);
     let name = SIGNALS.iter().find(|(number, _)| *number == signal).map_or("a signal", |(_, name)| name);
@@ -89,10 +84,9 @@ fn current() -> Option<Thread> {
 /// Only the first thread to crash reports, and a crash in its report ends the report.
 fn begin(cause: &str) {
     static REPORTER: AtomicI32 = AtomicI32::new(0);
-    // SAFETY: neither call has a precondition.
-    let this_thread = unsafe { libc::gettid() };
+    let this_thread = system::thread_id();
     match REPORTER.compare_exchange(0, this_thread, SeqCst, SeqCst) {
-        // SAFETY: as above.
+        // SAFETY: `alarm` has no preconditions.
         Ok(_) => unsafe { libc::alarm(SECONDS_TO_REPORT) },
         Err(reporter) if reporter == this_thread => std::process::abort(),
         Err(_) => loop {

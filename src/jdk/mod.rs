@@ -20,7 +20,6 @@ mod settings;
 pub mod threads;
 
 pub use lang::assertions::{AssertionDirective, AssertionScope};
-pub use lang::system::available_processors;
 pub use misc::signals;
 pub use platform_text::{platform_string, platform_strings};
 pub use settings::{Settings, settings};

@@ -19,6 +19,7 @@ use crate::flags::flags;
 use crate::gc;
 use crate::memory::Address;
 use crate::method_area::code_cache::{self, HANDLERS};
+use crate::system;
 
 /// Seconds of CPU time, over all threads.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,15 +78,10 @@ fn start_ticking() {
     });
     // The kernel rounds this up to its tick.
     let interval = libc::timeval { tv_sec: 0, tv_usec: 1000 };
-    // SAFETY: the structures are plain C data, and the handler has the signature that SA_SIGINFO asks for.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        action.sa_sigaction = on_tick as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
-        libc::sigaction(libc::SIGPROF, &action, std::ptr::null_mut());
-        let timer = libc::itimerval { it_interval: interval, it_value: interval };
-        libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut());
-    }
+    system::handle_signal(libc::SIGPROF, on_tick);
+    let timer = libc::itimerval { it_interval: interval, it_value: interval };
+    // SAFETY: the pointer is to a live local.
+    unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut()) };
 }
 
 extern "C" fn on_tick(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
@@ -106,10 +102,7 @@ extern "C" fn on_tick(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
 }
 
 pub fn cpu_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live local.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    Duration::from_nanos(system::nanoseconds_on(libc::CLOCK_PROCESS_CPUTIME_ID) as u64)
 }
 
 fn share_out(startup: Duration, running: Duration, compiling: Duration, samples: [u32; 4]) -> Breakdown {

@@ -11,6 +11,7 @@ use super::log_file::LogFile;
 use super::messages::{self, TAG_SETS};
 use super::selection::{Level, Selection, wants};
 use crate::events::{self, uptime};
+use crate::system;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LogError {
@@ -47,8 +48,7 @@ const DECORATORS: [Decorator; 12] = [
         std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default().trim().into()
     }),
     decorator("pid", "p", |_, _| std::process::id().to_string()),
-    // SAFETY: `gettid` has no preconditions.
-    decorator("tid", "ti", |_, _| unsafe { libc::gettid() }.to_string()),
+    decorator("tid", "ti", |_, _| system::thread_id().to_string()),
     decorator("level", "l", |_, level| level.name().into()),
     decorator("tags", "tg", |tags, _| tags.into()),
 ];

@@ -16,6 +16,7 @@ use crate::classfile::modified_utf8;
 use crate::events::{Event, uptime};
 use crate::method_area::{Arena, Class, CompiledMethod, Method, Note, Reason, code_cache, short_address};
 use crate::observe::sampler::Place;
+use crate::system;
 
 /// Of later ones, only those that have samples and last to the exit are recorded.
 const MOST_COMPILATIONS: usize = 100_000;
@@ -109,7 +110,7 @@ impl Profile {
                 self.compilations.entry(code.id).and_modify(|compilation| compilation.invalidated = invalidated);
             }
             Event::ClassUnloaded(class) => self.unload(class),
-            Event::ThreadNamed(name) => _ = self.thread_names.insert(samples::current_thread(), name.to_owned()),
+            Event::ThreadNamed(name) => _ = self.thread_names.insert(system::thread_id(), name.to_owned()),
             _ => {}
         }
     }

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use crate::memory::{Address, CODE_CACHE};
 use crate::method_area::code_cache::{self, HANDLERS, STUBS};
 use crate::observe::sampler::Place;
+use crate::system;
 use crate::thread::frame::PROGRAM_COUNTER_OFFSET;
 use crate::thread::{Anchor, Thread};
 
@@ -72,12 +73,7 @@ pub(super) fn take(place: Place, registers: &libc::mcontext_t) {
     };
     let [who, what] = &RING[NEXT.fetch_add(1, Relaxed) % RING.len()];
     what.store(u64::from(id) << 32 | u64::from(offset), Relaxed);
-    who.store((current_thread() as u64) << 32 | u64::from(level) << 8 | place as u64, Release);
-}
-
-pub(super) fn current_thread() -> libc::pid_t {
-    // SAFETY: `gettid` has no preconditions.
-    unsafe { libc::gettid() }
+    who.store((system::thread_id() as u64) << 32 | u64::from(level) << 8 | place as u64, Release);
 }
 
 fn position(address: usize, program_counter: impl FnOnce() -> usize) -> Option<Position> {

@@ -17,6 +17,7 @@ use super::signal_stack::SignalStack;
 use super::{Delays, NativeStack, Parker, safepoint};
 use crate::heap::{Handle, Mutator, Object, ReferenceCell};
 use crate::memory::{Address, KB};
+use crate::system;
 
 /// Stack kept below the Java limit. `libnet.so` alone has 64 KB frames.
 pub const STACK_RESERVE: usize = 128 * KB;
@@ -107,8 +108,7 @@ impl Thread {
             poll_limit: AtomicUsize::new(overflow_limit),
             overflow_limit,
             parker: Some(parker),
-            // SAFETY: `gettid` has no preconditions.
-            system_id: unsafe { libc::gettid() },
+            system_id: system::thread_id(),
             _signal_stack: Some(SignalStack::install()),
             ..Default::default()
         };

@@ -14,9 +14,9 @@ use parking_lot::{RawMutex, RawThreadId};
 
 use super::jni::adapter::{enter, serve};
 use super::jni::{invocation, libraries};
-use super::lang::system;
 use crate::memory::Address;
 use crate::runtime::exceptions::throw;
+use crate::system;
 
 type RawMonitor = RawReentrantMutex<RawMutex, RawThreadId>;
 

@@ -6,11 +6,11 @@ use crate::flags::flags;
 use crate::heap::Handle;
 use crate::jdk::lifecycle::halt;
 use crate::jdk::natives::nothing;
+use crate::system::{NANOSECONDS_PER_SECOND, current_time_millis, nano_time, nanoseconds_on};
 use crate::thread::{Result, Thread};
 use crate::{class, field};
 
 const SYSTEM: &str = "java/lang/System";
-const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
 
 natives! {
     "java/lang/System" {
@@ -24,7 +24,7 @@ natives! {
         "registerNatives" => nothing,
     }
     "java/lang/Runtime" {
-        "availableProcessors" => |_: &mut Thread| Ok(available_processors() as i32),
+        "availableProcessors" => |_: &mut Thread| Ok(flags().processors() as i32),
     }
     "java/lang/Shutdown" {
         "beforeHalt" => nothing,
@@ -32,32 +32,11 @@ natives! {
     }
 }
 
-fn read_clock(clock: libc::clockid_t) -> libc::timespec {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live `timespec`.
-    unsafe { libc::clock_gettime(clock, &mut time) };
-    time
-}
-
-pub(in crate::jdk) fn nano_time() -> i64 {
-    nanoseconds_on(libc::CLOCK_MONOTONIC)
-}
-
-pub(in crate::jdk) fn nanoseconds_on(clock: libc::clockid_t) -> i64 {
-    let time = read_clock(clock);
-    time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec
-}
-
-pub(in crate::jdk) fn current_time_millis() -> i64 {
-    let time = read_clock(libc::CLOCK_REALTIME);
-    time.tv_sec * 1000 + time.tv_nsec / 1_000_000
-}
-
 /// Nanoseconds since `origin`, which is in seconds since the epoch; -1 if that is too far away.
 pub(in crate::jdk) fn nano_time_adjustment(_: &mut Thread, origin: i64) -> Result<i64> {
-    let time = read_clock(libc::CLOCK_REALTIME);
-    let seconds = time.tv_sec.checked_sub(origin).filter(|seconds| seconds.unsigned_abs() < 1 << 32);
-    Ok(seconds.map_or(-1, |seconds| seconds * NANOSECONDS_PER_SECOND + time.tv_nsec))
+    let now = nanoseconds_on(libc::CLOCK_REALTIME);
+    let is_near = (now / NANOSECONDS_PER_SECOND).abs_diff(origin) < 1 << 32;
+    Ok(if is_near { now.wrapping_sub(origin.wrapping_mul(NANOSECONDS_PER_SECOND)) } else { -1 })
 }
 
 /// The standard streams are final fields that change all the same.
@@ -65,8 +44,4 @@ fn set_stream(thread: &mut Thread, offset: usize, stream: Option<Handle>) -> Res
     let statics = class!(thread, SYSTEM)?.mirror();
     statics.get(thread).set_reference(offset, stream.map(|stream| stream.get(thread)));
     Ok(())
-}
-
-pub fn available_processors() -> usize {
-    flags().processors()
 }

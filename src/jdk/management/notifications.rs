@@ -11,11 +11,11 @@ use super::pools::{Managed, Manager, Pool, usage_of};
 use crate::events::{self, Collection, Event, Occupancy};
 use crate::flags::flags;
 use crate::heap::{GLOBAL_HANDLES, Object, ReferenceCell};
-use crate::jdk::lang::system::current_time_millis;
 use crate::jdk::threads;
 use crate::observe::counters::counters;
 use crate::runtime::exceptions::throw;
 use crate::runtime::strings;
+use crate::system::current_time_millis;
 use crate::thread::{Result, Thread};
 use crate::{call_virtual, gc};
 

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use crate::class;
 use crate::heap::{Handle, Object};
-use crate::jdk::lang::system::nanoseconds_on;
 use crate::jdk::threads::{self, THREAD, registry};
 use crate::observe::counters::counters;
 use crate::runtime::objects;
+use crate::system::nanoseconds_on;
 use crate::thread::{DELAYS_ARE_TIMED, Result, Thread, ThreadBlock, World};
 
 /// Measuring costs nothing, so these two switches only tell the library whether to ask.

@@ -2,12 +2,13 @@
 
 use super::collectors::milliseconds;
 use crate::events::uptime;
+use crate::flags::flags;
 use crate::heap::Handle;
-use crate::jdk::lang::system::{available_processors, current_time_millis};
 use crate::jdk::{platform_strings, settings};
 use crate::observe::counters::counters;
 use crate::observe::unified;
 use crate::runtime::strings;
+use crate::system::current_time_millis;
 use crate::thread::{Result, Thread};
 use crate::{class, field};
 
@@ -19,7 +20,7 @@ natives! {
         "initOptionalSupportFields" => declare_support,
         "getVmArguments0" => |thread: &mut Thread| platform_strings(thread, &settings().input_arguments),
         "getProcessId" => |_: &mut Thread| Ok(std::process::id() as i32),
-        "getAvailableProcessors" => |_: &mut Thread| Ok(available_processors() as i32),
+        "getAvailableProcessors" => |_: &mut Thread| Ok(flags().processors() as i32),
         "getStartupTime" => |_: &mut Thread| Ok(current_time_millis() - milliseconds(uptime())),
         "getUptime0" => |_: &mut Thread| Ok(milliseconds(uptime())),
         "getTotalClassCount" => |_: &mut Thread| Ok(counters().classes_loaded as i64),

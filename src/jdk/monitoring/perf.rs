@@ -8,13 +8,13 @@ use parking_lot::Mutex;
 
 use crate::heap::Handle;
 use crate::jdk::jni::objects::new_direct_buffer;
-use crate::jdk::lang::system::nano_time;
 use crate::jdk::natives::nothing;
 use crate::observe::perf_data::TICKS_PER_SECOND;
 use crate::observe::presence;
 use crate::runtime::call::Value;
 use crate::runtime::exceptions::throw;
 use crate::runtime::objects;
+use crate::system::nano_time;
 use crate::thread::{Result, Thread};
 use crate::{call_static, field};
 

@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::HOLDER;
 use super::{THREAD, current, held, holder, life, parker, registry, release};
 use crate::heap::Handle;
-use crate::jdk::lang::system::current_time_millis;
 use crate::jdk::natives::nothing;
 use crate::method_area::Link;
 use crate::runtime::exceptions::throw;
 use crate::runtime::loading::boot_loader;
 use crate::runtime::{objects, strings};
+use crate::system::current_time_millis;
 use crate::thread::{Interrupted, Result, Thread, monitor};
 use crate::{class, field};
 

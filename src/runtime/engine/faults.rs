@@ -11,6 +11,7 @@ use crate::bytecode::Op;
 use crate::memory::{Address, MB};
 use crate::method_area::code_cache::{self, HANDLERS};
 use crate::method_area::{Method, MethodCode, SiteKind};
+use crate::system;
 use crate::templates::stubs;
 use crate::thread::frame::METHOD_OFFSET;
 
@@ -21,17 +22,7 @@ const NULL_REGION: usize = MB;
 static EARLIER: OnceLock<[sigaction; 2]> = OnceLock::new();
 
 pub(super) fn install_handler() {
-    // SAFETY: the actions are plain C data, and the handler has the signature that SA_SIGINFO asks for.
-    EARLIER.get_or_init(|| unsafe {
-        let mut action: sigaction = std::mem::zeroed();
-        action.sa_sigaction = on_fault as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-        SIGNALS.map(|signal| {
-            let mut earlier = std::mem::zeroed();
-            libc::sigaction(signal, &action, &mut earlier);
-            earlier
-        })
-    });
+    EARLIER.get_or_init(|| SIGNALS.map(|signal| system::handle_signal(signal, on_fault)));
 }
 
 /// The instruction whose code holds `at`, if that is generated code.
