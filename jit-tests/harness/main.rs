@@ -23,6 +23,7 @@ mod execute;
 mod generated;
 mod generator;
 mod golden;
+mod layering;
 mod mode;
 mod scenario;
 
@@ -57,7 +58,7 @@ fn trials() -> Result<Vec<Trial>, Failed> {
         None => Jdk::find().map(|jdk| vec![jdk]),
     };
     let (cases, listed, scenarios) = (Case::read_all()?, golden::read_all()?, Scenario::read_all()?);
-    let mut trials = Vec::new();
+    let mut trials = vec![Trial::test("layering", layering::check)];
     for jdk in jdks? {
         let release = jdk.release;
         let cases: Vec<_> = cases.iter().filter(|case| case.release <= release).cloned().collect();

@@ -5,16 +5,17 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use crate::gc;
+use crate::memory::Address;
 use crate::method_area::Class;
 use crate::thread::World;
 
 pub fn histogram(world: &World) -> String {
-    let mut totals = FxHashMap::<&Class, (usize, usize)>::default();
+    let mut totals = FxHashMap::<Address, (&Class, (usize, usize))>::default();
     gc::for_each_reachable(world, |object| {
-        let (count, bytes) = totals.entry(object.class()).or_default();
+        let (_, (count, bytes)) = totals.entry(object.class_address()).or_insert((object.class(), (0, 0)));
         (*count, *bytes) = (*count + 1, *bytes + object.size());
     });
-    let mut rows = Vec::from_iter(totals);
+    let mut rows = Vec::from_iter(totals.into_values());
     rows.sort_by_key(|&(class, (_, bytes))| (Reverse(bytes), class.name));
     let mut text = format!(" num     #instances         #bytes  class name (module)\n{}\n", "-".repeat(55));
     for (rank, (class, (count, bytes))) in (1..).zip(&rows) {

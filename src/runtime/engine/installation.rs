@@ -101,7 +101,7 @@ fn publish_optimized(compiled: &'static CompiledMethod) -> bool {
 
 /// Takes the code that calls a method without a check out of use, now that it has an override. Only receivers that were
 /// there when a frame began go unchecked, and none of those is of the new class, so running frames may go on.
-pub fn invalidate_callers_of(overridden: &'static Method) {
+pub(super) fn invalidate_callers_of(overridden: &'static Method) {
     let callers = code_cache::methods().into_iter().filter(|compiled| compiled.assumed_final.contains(&overridden));
     callers.for_each(|compiled| invalidate(compiled, Reason::Overridden));
 }

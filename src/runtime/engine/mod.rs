@@ -17,7 +17,6 @@ mod traps;
 mod unwind;
 
 pub use ahead::{forget_initialization, new_work, precompile, prelink, prepare};
-pub use installation::invalidate_callers_of;
 use smallvec::SmallVec;
 
 use crate::events::{self, Event};
@@ -35,6 +34,7 @@ pub fn start() -> std::result::Result<(), MapError> {
     code_cache::reserve(flags().reserved_code_cache_size)?;
     stubs::generate();
     faults::install_handler();
+    super::loading::ON_OVERRIDE.get_or_init(|| installation::invalidate_callers_of);
     gc::before_unloading(eviction::forget_dead_arenas);
     if flags().ci_time {
         events::subscribe(|event| matches!(event, Event::Exiting).then(report::print_totals).unwrap_or_default());

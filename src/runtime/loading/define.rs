@@ -5,6 +5,7 @@
 
 use std::sync::atomic::AtomicU32;
 
+use super::accessor::Accessor;
 use super::hierarchy::Supertypes;
 use super::layout::Layout;
 use super::members::{annotated_flags, new_field, new_method};
@@ -20,7 +21,6 @@ use crate::method_area::{
     Arena, Class, ClassFlags, Link, Loader, LoaderKind, MethodFlags, Package, Usage, member_key, short_address,
 };
 use crate::runtime::exceptions::throw;
-use crate::runtime::resolve::access::Accessor;
 use crate::thread::{Result, Thread, Throw};
 
 const RETURN: u8 = 0xB1;

@@ -5,13 +5,13 @@ use std::mem::ManuallyDrop;
 
 use smallvec::SmallVec;
 
+use super::accessor::{Accessor, ClassDenial};
 use super::vtable::{can_override, find_virtual};
 use crate::classfile::descriptor::external_class_name;
 use crate::classfile::modified_utf8::to_string;
 use crate::classfile::{AccessFlags, ClassFile, Member};
 use crate::method_area::{Class, Link, Loader, PRIMARY_SUPERS, Package};
 use crate::runtime::exceptions::{throw, throw_stack_overflow};
-use crate::runtime::resolve::access::{Accessor, ClassDenial};
 use crate::thread::{Result, Thread};
 
 const INCOMPATIBLE: &str = "java/lang/IncompatibleClassChangeError";

@@ -2,6 +2,7 @@
 //!
 //! No lock of the VM's is held while Java code runs. Threads may race to load a class; its loader's table picks the winner.
 
+pub(super) mod accessor;
 pub mod ahead;
 mod arrays;
 mod boot;
@@ -26,7 +27,7 @@ pub use loaders::loader_of;
 pub(super) use members::new_method;
 pub use mirror::modifiers;
 pub use search_path::Jar;
-pub(super) use vtable::can_override;
+pub(super) use vtable::{ON_OVERRIDE, can_override};
 
 use super::exceptions::{is_pending, throw, throw_with_cause};
 use super::out_of_memory::{Exhausted, throw_out_of_memory};

@@ -1,10 +1,15 @@
 //! Virtual method tables (JVMS 5.4.5). They hold the methods of classes only: what resolves to an interface's method is
 //! dispatched through the interface table.
 
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
 
 use crate::classfile::{AccessFlags, Member};
 use crate::method_area::{Class, Method, Package};
+
+/// Is told when a method that compiled code takes to be final gets an override.
+pub static ON_OVERRIDE: OnceLock<fn(&'static Method)> = OnceLock::new();
 
 /// Whether a method of the same name and descriptor, in `package`, overrides `method` directly.
 pub fn can_override(package: &Package, method: &Method) -> bool {
@@ -74,10 +79,9 @@ impl Plan {
         inherit(class);
         for &(slot, index) in &self.filled {
             let overridden = class.vtable()[slot as usize].swap(Some(&class.methods.get()[index as usize]));
-            overridden
-                .filter(|method| method.note_override())
-                .into_iter()
-                .for_each(crate::runtime::engine::invalidate_callers_of);
+            if let Some(method) = overridden.filter(|method| method.note_override()) {
+                ON_OVERRIDE.get().expect("only the engine makes assumptions")(method);
+            }
         }
     }
 }

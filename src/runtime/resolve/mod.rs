@@ -1,6 +1,6 @@
 //! Resolution (JVMS 5.4.3) and selection (JVMS 5.4.6). Nothing here initialises the class that it resolves.
 
-pub(super) mod access;
+mod access;
 mod cache;
 mod dynamic;
 mod lookup;

@@ -6,7 +6,7 @@ use super::{Activation, Builder, Result};
 use crate::bytecode::Op;
 use crate::flags::{CompileAction, flags};
 use crate::jit::commands;
-use crate::jit::level2::graph::Id;
+use crate::jit::level2::graph::{Id, Node, Operation};
 use crate::method_area::{Method, MethodCode, MethodFlags};
 
 /// Inlining stops after this much bytecode, but for tiny methods and those that the library forces.
