@@ -1,4 +1,4 @@
-// flags: -Xbatch -XX:CompileCommand=blackhole,Blackholes::consume*
+// flags: -Xbatch -XX:CompileCommand=blackhole,Blackholes::consume* -XX:CompileCommand=dontinline,Blackholes::round
 // modes: mixed
 // stderr: CompileCommand=blackhole
 // recompiled: Blackholes::round
