@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 use std::{env, io};
@@ -15,7 +16,7 @@ use wait_timeout::ChildExt;
 /// The most lines of a stream or a difference that a failure shows.
 const SHOWN_LINES: usize = 30;
 
-pub const CACHE_HOME: &str = env!("CARGO_TARGET_TMPDIR");
+const CACHE_HOME: &str = env!("CARGO_TARGET_TMPDIR");
 
 /// The VM under test.
 pub fn vm() -> OsString {
@@ -30,6 +31,24 @@ pub fn command(program: impl AsRef<OsStr>, jdk: &Jdk) -> Command {
         command.env_remove(name);
     }
     command
+}
+
+/// Waits for the image of a main class, if its runs have ordered one, and fails if that could not be built.
+pub fn await_image(class: &str, jdk: &Jdk) -> Result<(), Failed> {
+    let prefix = format!("program-{}-", jdk.release);
+    for entry in fs::read_dir(Path::new(CACHE_HOME).join("bromo"))?.flatten() {
+        let is_own = fs::read_to_string(entry.path().join("title")).is_ok_and(|title| title == class);
+        if is_own && entry.file_name().to_string_lossy().starts_with(&prefix) {
+            let log = File::open(entry.path().join("log"))?;
+            log.lock()?;
+            let failure = io::read_to_string(log)?;
+            if !failure.is_empty() {
+                fs::remove_dir_all(entry.path())?;
+                return Err(failure.into());
+            }
+        }
+    }
+    Ok(())
 }
 
 pub struct Outcome {

@@ -13,7 +13,7 @@ use std::{env, fs};
 use libtest_mimic::Failed;
 
 use crate::builder::Builder;
-use crate::execute::{self, Outcome, command, execute};
+use crate::execute::{self, Outcome, await_image, command, execute};
 use crate::generator;
 
 /// Each mode's name and flags.
@@ -25,7 +25,10 @@ const MODES: &[(&str, &str)] = &[
     ("level2", "-Xbatch -XX:CompileThreshold=50 -XX:Tier4InvocationThreshold=100 -XX:Tier4BackEdgeThreshold=500"),
     ("deoptimized", "-Xbatch -XX:Tier4InvocationThreshold=100 -XX:Tier4BackEdgeThreshold=500 -XX:+DeoptimizeALot"),
     ("stress", "-XX:StressGC=2000 -Xbatch -XX:Tier4InvocationThreshold=100 -XX:Tier4BackEdgeThreshold=500"),
+    ("cached", CACHED),
 ];
+/// It runs three times, the last from the image that the others have had built.
+const CACHED: &str = "-XX:+UseProgramCache";
 
 const DEFAULT_SEEDS: Range<u64> = 0..100;
 const BATCH_SIZE: u64 = 200;
@@ -58,7 +61,9 @@ impl Batch {
         let modes = chosen.as_deref().map_or(MODES.to_vec(), |flags| vec![("chosen", flags)]);
         let mut report = String::new();
         for (mode, flags) in modes {
-            if let Err(failure) = self.check_mode(flags, &folder, &expected) {
+            let check = || self.check_mode(flags, &folder, &expected);
+            let fill_cache = || check().and_then(|()| check()).and_then(|()| await_image("RunEach", &self.builder.jdk));
+            if let Err(failure) = if flags == CACHED { fill_cache().and_then(|()| check()) } else { check() } {
                 report += &format!("mode {mode}: {}\n", failure.message().unwrap_or_default());
             }
         }
@@ -67,7 +72,8 @@ impl Batch {
 
     fn check_mode(&self, flags: &str, folder: &Path, expected: &str) -> Result<(), Failed> {
         let jar = folder.join("programs.jar");
-        let outcome = self.run(command(execute::vm(), &self.builder.jdk).args(flags.split_whitespace()), &jar)?;
+        let mut vm = command(execute::vm(), &self.builder.jdk);
+        let outcome = self.run(vm.arg("-XX:-UseProgramCache").args(flags.split_whitespace()), &jar)?;
         let Some((seed, wanted, got)) = first_difference(expected, &outcome.output) else {
             return outcome.require_status(0);
         };

@@ -1,15 +1,13 @@
 //! Runs a case in one mode, and checks what the JIT did against `-XX:+PrintCompilation`.
 
-use std::fs::{self, File};
-use std::path::Path;
+use std::fmt;
 use std::str::FromStr;
-use std::{fmt, io};
 
 use libtest_mimic::Failed;
 
 use crate::builder::Builder;
 use crate::case::Case;
-use crate::execute::{self, execute};
+use crate::execute::{self, await_image, execute};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -66,7 +64,7 @@ impl Mode {
     pub fn check(self, case: &Case, builder: &Builder) -> Result<(), Failed> {
         if self == Mode::Cached {
             (0..2).try_for_each(|_| self.run(case, builder))?;
-            await_image(case, builder)?;
+            await_image(&case.class, &builder.jdk)?;
         }
         self.run(case, builder)
     }
@@ -119,24 +117,6 @@ impl Mode {
             }
         }
     }
-}
-
-/// Waits for the case's image, if its flags allow one, and fails if that could not be built.
-fn await_image(case: &Case, builder: &Builder) -> Result<(), Failed> {
-    let prefix = format!("program-{}-", builder.jdk.release);
-    for entry in fs::read_dir(Path::new(execute::CACHE_HOME).join("bromo"))?.flatten() {
-        let is_own = fs::read_to_string(entry.path().join("title")).is_ok_and(|title| title == case.class);
-        if is_own && entry.file_name().to_string_lossy().starts_with(&prefix) {
-            let log = File::open(entry.path().join("log"))?;
-            log.lock()?;
-            let failure = io::read_to_string(log)?;
-            if !failure.is_empty() {
-                fs::remove_dir_all(entry.path())?;
-                return Err(failure.into());
-            }
-        }
-    }
-    Ok(())
 }
 
 /// A line such as `    12   34 %     1       Foo::bar @ 5 (40 bytes)`, where `%` marks on-stack replacement.

@@ -93,7 +93,7 @@ pub(super) fn build(entry: &Entry, key: &Key) -> io::Result<Option<Box<Worker>>>
     tidy(entry);
     if file::open_sealed(entry).is_err() {
         // The date of the last line starts the rest, and a worker that was killed has written none.
-        with_file_size_limit_as_error(|| writeln!(log, "No image was built."))?;
+        writeln!(log, "No image was built.")?;
     }
     Ok(None)
 }
@@ -101,17 +101,6 @@ pub(super) fn build(entry: &Entry, key: &Key) -> io::Result<Option<Box<Worker>>>
 fn tidy(entry: &Entry) {
     let _ = fs::remove_dir_all(entry.scratch());
     let _ = folder::evict_for(entry);
-}
-
-/// The VM's handler for the signal of an exceeded limit is not installed yet.
-fn with_file_size_limit_as_error<T>(write: impl FnOnce() -> T) -> T {
-    // SAFETY: the process has one thread, and the earlier action is put back.
-    unsafe {
-        let earlier = libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        let result = write();
-        libc::signal(libc::SIGXFSZ, earlier);
-        result
-    }
 }
 
 /// The identifier of the new process, or `None` in that process.
