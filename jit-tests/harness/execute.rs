@@ -38,8 +38,11 @@ pub fn await_image(class: &str, jdk: &Jdk) -> Result<(), Failed> {
     let prefix = format!("program-{}-", jdk.release);
     for entry in fs::read_dir(Path::new(CACHE_HOME).join("bromo"))?.flatten() {
         let is_own = fs::read_to_string(entry.path().join("title")).is_ok_and(|title| title == class);
-        if is_own && entry.file_name().to_string_lossy().starts_with(&prefix) {
-            let log = File::open(entry.path().join("log"))?;
+        // Another test's image may be evicted at any time.
+        if is_own
+            && entry.file_name().to_string_lossy().starts_with(&prefix)
+            && let Ok(log) = File::open(entry.path().join("log"))
+        {
             log.lock()?;
             let failure = io::read_to_string(log)?;
             if !failure.is_empty() {

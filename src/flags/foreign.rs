@@ -85,6 +85,6 @@ pub(super) static GROUPS: &[Group] = &[
             UseCMSInitiatingOccupancyOnly UseCodeCacheFlushing UseCompactObjectHeaders UseCompressedClassPointers
             UseCompressedOops UseContainerSupport UseCountedLoopSafepoints UseGCOverheadLimit UseLargePages UseNUMA
             UseStringDeduplication UseTransparentHugePages ZGenerational
-            -Xdebug -Xfuture -Xnoagent -Xrs -Xshare -client -server",
+            -Xdebug -Xfuture -Xnoagent -Xshare -client -server",
     },
 ];

@@ -66,6 +66,7 @@ impl Parsed {
             "-Xint" => flags.mode = Mode::Interpreted,
             "-Xmixed" => flags.mode = Mode::Mixed,
             "-Xcomp" => flags.mode = Mode::Compiled,
+            "-Xrs" => flags.reduce_signal_usage = true,
             "-Xbatch" => flags.background_compilation = false,
             "--enable-preview" => flags.enable_preview = true,
             "-Xshare:off" => flags.uses_caches = false,

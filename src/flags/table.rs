@@ -235,6 +235,8 @@ flag_table! {
         ActiveProcessorCount => active_processor_count: Option<u32> = None;
         /// Keep what runs of a program load, link and compile, for later runs.
         UseProgramCache => use_program_cache: bool = true;
+        /// As `-Xrs`: SIGHUP, SIGINT and SIGTERM end the process at once, without its shutdown hooks.
+        ReduceSignalUsage => reduce_signal_usage: bool = false;
         /// Skip unknown options instead of exiting.
         IgnoreUnrecognizedVMOptions => ignore_unrecognized_vm_options: bool = false;
     }

@@ -121,7 +121,7 @@ pub(super) fn locale_variables() -> Vec<(OsString, OsString)> {
     env::vars_os().filter(|(name, _)| is_of_locale(name.as_encoded_bytes())).collect()
 }
 
-/// Gives up the user's streams, signals, folder and environment, but for the locale.
+/// Gives up the user's streams, folder and environment, but for the locale.
 fn leave_user(entry: &Entry, log: &File) -> io::Result<()> {
     let locale = locale_variables();
     // SAFETY: the process has one thread, and nothing owns the standard streams.
@@ -135,16 +135,8 @@ fn leave_user(entry: &Entry, log: &File) -> io::Result<()> {
 }
 
 fn start_work(entry: &Entry, seconds: u32) -> io::Result<()> {
-    // SAFETY: zeros are an empty set of signals.
-    unsafe {
-        libc::alarm(seconds);
-        // Their handlers run Java code, which could change the VM while it is being stored.
-        let mut blocked = std::mem::zeroed();
-        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM] {
-            libc::sigaddset(&mut blocked, signal);
-        }
-        libc::sigprocmask(libc::SIG_BLOCK, &blocked, std::ptr::null_mut());
-    }
+    // SAFETY: the signal only ends the process.
+    unsafe { libc::alarm(seconds) };
     env::set_current_dir(entry.scratch())
 }
 
@@ -183,6 +175,9 @@ impl Worker {
             compile_threshold: u32::MAX,
             back_edge_threshold: u32::MAX,
             thread_stack_kilobytes: STACK_KILOBYTES,
+            // A signal's handler runs Java code, which could change the VM while it is being stored.
+            reduce_signal_usage: true,
+            use_perf_data: false,
             max_heap_size: Some(256 * MB),
             ..Flags::default()
         };

@@ -124,6 +124,10 @@ impl Program {
     }
 
     fn deserves_image(&self) -> io::Result<bool> {
+        // A container's other processes end with its first.
+        if std::process::id() == 1 {
+            return Ok(false);
+        }
         if has_program_image() {
             return Ok(engine::new_work() >= ENOUGH_NEW_WORK.load(Relaxed));
         }

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use libc::{SIG_DFL, SIG_IGN, c_int, sighandler_t};
 
 use crate::call_static;
+use crate::flags::flags;
 use crate::heap::Handle;
 use crate::jdk::monitoring::counters::Publisher;
 use crate::jdk::{lifecycle, monitoring, threads};
@@ -112,6 +113,7 @@ fn find(thread: &mut Thread, name: Handle) -> Result<i32> {
 fn handle(_: &mut Thread, signal: c_int, handler: i64) -> Result<i64> {
     Ok(match signal {
         libc::SIGQUIT | libc::SIGSEGV | libc::SIGBUS | libc::SIGILL | libc::SIGFPE => REFUSED,
+        libc::SIGHUP | libc::SIGINT | libc::SIGTERM if flags().reduce_signal_usage => REFUSED,
         // The process was started with these ignored, as by `nohup`, and keeps them so.
         libc::SIGHUP | libc::SIGINT | libc::SIGTERM if exchange_handler(signal, None) == Some(SIG_IGN) => {
             SIG_IGN as i64
