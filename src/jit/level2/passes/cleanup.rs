@@ -1,6 +1,6 @@
 //! Removing what does nothing.
 
-use crate::jit::level2::graph::{Graph, Id};
+use crate::jit::level2::graph::{Block, Check, Graph, Id, Node, Operation};
 
 /// A phi whose inputs are all one value, or itself, is that value.
 pub fn remove_needless_phis(graph: &mut Graph) {
@@ -16,6 +16,35 @@ pub fn remove_needless_phis(graph: &mut Graph) {
             return graph.settle();
         }
     }
+}
+
+/// Makes what follows a guard that is sure to fail unreachable, and returns whether there was any. That code may take an
+/// object for one of another class, and once the guard's inputs are constants no later pass can tell that it depends on it.
+pub fn cut_after_failing_guards(graph: &mut Graph) -> bool {
+    let block_count = graph.blocks.len();
+    for block in 0..block_count {
+        let fails = |pair: &[Id]| match (graph[pair[0]].op, &graph[pair[0]].inputs[..]) {
+            (Operation::Guard(Check::Holds(test)), &[left, right]) => {
+                graph[pair[1]].op != Operation::Deoptimize && graph.decide(test, left, right) == Some(false)
+            }
+            _ => false,
+        };
+        let Some(position) = graph.blocks[block].nodes.windows(2).position(fails) else { continue };
+        let (guard, rest) = (graph.blocks[block].nodes[position], graph.blocks.len());
+        graph.blocks[block].nodes.truncate(position + 1);
+        let successors = std::mem::take(&mut graph.blocks[block].successors);
+        for &successor in &successors {
+            graph.blocks[successor]
+                .predecessors
+                .iter_mut()
+                .filter(|from| **from == block)
+                .for_each(|from| *from = rest);
+        }
+        graph.blocks.push(Block { successors, ..Block::default() });
+        let Node { state, reason, virtuals, .. } = graph[guard].clone();
+        graph.append(block, Node { state, reason, virtuals, ..Node::new(Operation::Deoptimize, None, &[]) });
+    }
+    graph.blocks.len() > block_count
 }
 
 pub fn remove_unused(graph: &mut Graph) {

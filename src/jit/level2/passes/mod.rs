@@ -58,6 +58,10 @@ fn simplify(graph: &mut Graph) -> Shape {
         shape = Shape::of(graph);
     }
     cleanup::remove_needless_phis(graph);
+    if cleanup::cut_after_failing_guards(graph) {
+        shape = Shape::of(graph);
+        cleanup::remove_needless_phis(graph);
+    }
     cleanup::remove_unused(graph);
     shape
 }
