@@ -1,5 +1,8 @@
 //! Bromo, a Java virtual machine. Each module uses only the modules listed above it.
 
+#[macro_use]
+mod console;
+
 pub mod system;
 
 pub mod flags;

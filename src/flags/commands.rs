@@ -42,10 +42,10 @@ fn matches(pattern: &str, name: &str) -> bool {
 }
 
 impl CompileCommand {
-    /// The commands of an option, or of a file with one a line. `None` if one is malformed.
-    pub(super) fn parse_all(text: &str) -> Option<Vec<CompileCommand>> {
+    /// The commands of an option, or of a file with one a line. An error is a line that Bromo cannot follow.
+    pub(super) fn parse_all(text: &str) -> impl Iterator<Item = Result<CompileCommand, &str>> {
         let is_command = |line: &&str| !(line.is_empty() || line.starts_with('#') || is_quiet(line));
-        lines(text).filter(is_command).map(CompileCommand::parse).collect()
+        lines(text).filter(is_command).map(|line| CompileCommand::parse(line).ok_or(line))
     }
 
     fn parse(line: &str) -> Option<CompileCommand> {
@@ -78,11 +78,11 @@ mod tests {
     fn each_spelling_names_the_same_method() {
         let file = "\u{feff}quiet\r\n# comment\r\nexclude,java/lang/String.indexOf\r\nDontInline java.lang.String::index*\r\n\
                     inline,*String.*Of(I)\r\nprint java/lang/String indexOf";
-        let commands = CompileCommand::parse_all(file).unwrap();
+        let commands = Vec::from_iter(CompileCommand::parse_all(file).flatten());
         assert_eq!(commands.len(), 4);
         assert!(commands.iter().all(|command| command.matches("java/lang/String", "indexOf", "(I)I")));
         assert!(!commands.iter().any(|command| command.matches("java/lang/String", "length", "()I")));
         assert!(!commands[2].matches("java/lang/String", "indexOf", "(II)I"));
-        assert_eq!(CompileCommand::parse_all("optimise,A.b"), None);
+        assert_eq!(CompileCommand::parse_all("optimise,A.b").next(), Some(Err("optimise,A.b")));
     }
 }

@@ -150,8 +150,12 @@ impl Parsed {
             _ => return Ok(()),
         };
         self.is_quiet |= commands::lines(&commands).any(commands::is_quiet);
-        let commands = CompileCommand::parse_all(&commands).ok_or_else(|| bad_value(commands::SYNTAX.to_owned()))?;
-        self.flags.compile_commands.extend(commands);
+        for command in CompileCommand::parse_all(&commands) {
+            match command {
+                Ok(command) => self.flags.compile_commands.push(command),
+                Err(line) => self.warnings.push(format!("Ignoring the compile command {line}: {}", commands::SYNTAX)),
+            }
+        }
         Ok(())
     }
 

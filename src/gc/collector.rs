@@ -9,13 +9,11 @@ use super::pause::{self, Pause};
 use crate::events::{Cause, Occupancy, Usage};
 use crate::flags::flags;
 use crate::heap::{Bounds, Regions, Tlab, generations};
-use crate::memory::{Address, MB, METASPACE, PAGE_SIZE};
+use crate::memory::{Address, MB, PAGE_SIZE};
 use crate::method_area::{code_cache, metaspace};
 use crate::thread::{Thread, World};
 
 const DEFAULT_METASPACE_SIZE: usize = 21 * MB;
-/// The rest of the range is for what classes need after they are defined, and for fragmentation.
-const METASPACE_LIMIT: usize = (METASPACE.end - METASPACE.start) / 2;
 /// Under `-XX:StressGC`, one collection in so many is a full one.
 const STRESS_FULL_INTERVAL: u32 = 16;
 
@@ -132,7 +130,8 @@ pub(super) fn allocate_or_collect(thread: &mut Thread, size: usize) -> Option<Ad
 /// Call this before defining a class that needs about `size` bytes of metaspace. It collects if `-XX:MetaspaceSize` or
 /// `-XX:MaxMetaspaceSize` says so. False means `OutOfMemoryError: Metaspace`.
 pub fn make_room_for_metadata(thread: &mut Thread, size: usize) -> bool {
-    let limit = flags().max_metaspace_size.unwrap_or(usize::MAX).min(METASPACE_LIMIT);
+    // The rest of the range is for what classes need after they are defined, and for fragmentation.
+    let limit = flags().max_metaspace_size.unwrap_or(usize::MAX).min(metaspace::reserved() / 2);
     let threshold = METASPACE_THRESHOLD.load(Relaxed).max(flags().metaspace_size.unwrap_or(DEFAULT_METASPACE_SIZE));
     let needed = || metaspace::used() + size;
     counted_metadata() + size <= threshold && needed() <= limit

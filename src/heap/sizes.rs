@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::generations::MAX_HEAP_SIZE;
 use crate::flags::{Collector, Flags};
-use crate::memory::{KB, MB, PAGE_SIZE};
+use crate::memory::{KB, MB, PAGE_SIZE, within_share};
 
 /// Every generation and space is a multiple of this.
 pub const SPACE_GRAIN: usize = 64 * KB;
@@ -105,7 +105,7 @@ fn heap_bounds(flags: &Flags) -> Result<Bounds, SizeError> {
     let memory = flags.max_ram.unwrap_or_else(physical_memory);
     let share = |percentage: f64| ((memory as f64 * percentage / 100.0) as usize).max(MIN_DEFAULT_HEAP_SIZE);
     let around_young = flags.new_size.map_or(0, |young| young + MIN_DEFAULT_HEAP_SIZE);
-    let default_max = || share(flags.max_ram_percentage).max(initial.unwrap_or(0)).max(around_young);
+    let default_max = || within_share(share(flags.max_ram_percentage), 3).max(initial.unwrap_or(0)).max(around_young);
     let max = flags.max_heap_size.unwrap_or_else(default_max).min(MAX_HEAP_SIZE);
     match initial {
         _ if max < HEAP_GRAIN => Err(SizeError::MaximumTooSmall),

@@ -14,7 +14,7 @@ pub enum Stream {
 }
 
 impl Stream {
-    /// Prints as much as the reader takes: unlike `println!`, this doesn't panic on a closed pipe.
+    /// Prints as much as the reader takes.
     pub fn print_line(self, text: impl AsRef<[u8]>) {
         let line = [text.as_ref(), b"\n"].concat();
         let _ = match self {

@@ -9,12 +9,14 @@
 //! ```
 
 mod address;
+mod limit;
 mod mapping;
 mod table;
 
 use std::ops::Range;
 
 pub use address::{Address, Plain, move_bytes};
+pub use limit::{check_room_for_stack, within_share};
 pub use mapping::{
     MapError, avoid_huge_pages, map_file_at, overlay, populate, prefer_huge_pages, release_pages, reserve_at,
     reserve_code_at,

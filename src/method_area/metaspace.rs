@@ -36,14 +36,22 @@ pub fn freeze() -> Range<Address> {
     Address(METASPACE.start)..Address(end)
 }
 
+/// The bytes of the range that this process reserves.
+pub fn reserved() -> usize {
+    memory::within_share(METASPACE.len(), 6)
+}
+
 /// Reserves the range. Later calls do nothing.
 pub fn reserve() -> Result<(), &'static MapError> {
     static RESERVED: OnceLock<Result<Address, MapError>> = OnceLock::new();
     let reserve = || {
-        let start = memory::reserve_at("metaspace", METASPACE.start, METASPACE.len())?;
+        let start = memory::reserve_at("metaspace", METASPACE.start, reserved())?;
         let free = IMAGE_END.load(Relaxed);
         CHUNKS.lock().top = free;
-        memory::prefer_huge_pages(Address(free + SMALL_PAGES), METASPACE.end - free - SMALL_PAGES);
+        memory::prefer_huge_pages(
+            Address(free + SMALL_PAGES),
+            (METASPACE.start + reserved()).saturating_sub(free + SMALL_PAGES),
+        );
         Ok(start)
     };
     RESERVED.get_or_init(reserve).as_ref().map(drop)
@@ -76,7 +84,10 @@ pub(super) fn take_chunk(size: usize, is_permanent: bool) -> Address {
             chunks.free[SMALLEST_CHUNK.ilog2() as usize].push(Address(gap));
         }
         chunks.top = start + size;
-        assert!(chunks.top <= METASPACE.end, "class definition keeps the metaspace well below its range");
+        assert!(
+            chunks.top <= METASPACE.start + reserved(),
+            "class definition keeps the metaspace well below its range"
+        );
         Address(start)
     })
 }

@@ -14,6 +14,17 @@ pub const VM_NAME: &str = "Bromo 64-Bit VM for OpenJDK";
 const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
     /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
 
+/// The properties that `-D` cannot change.
+const FIXED: [&str; 7] = [
+    "java.vm.specification.name",
+    "java.vm.specification.vendor",
+    "java.vm.specification.version",
+    "java.vm.name",
+    "java.vm.vendor",
+    "java.vm.version",
+    "jdk.debug",
+];
+
 natives! {
     "jdk/internal/util/SystemProps$Raw" {
         "vmProperties" => |thread: &mut Thread| {
@@ -63,7 +74,8 @@ fn with_properties<T>(read: impl FnOnce(&[(&OsStr, &OsStr)]) -> T) -> T {
     }
     properties.extend(direct_memory.as_ref().map(|size| ("sun.nio.MaxDirectMemorySize", size.as_ref())));
     let own = properties.into_iter().map(|(name, value)| (name.as_ref(), value));
-    let given = settings.properties.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()));
+    let given = settings.properties.iter().filter(|(name, _)| !FIXED.iter().any(|fixed| name == fixed));
+    let given = given.map(|(name, value)| (name.as_os_str(), value.as_os_str()));
     read(&Vec::from_iter(own.chain(given)))
 }
 

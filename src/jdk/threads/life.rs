@@ -1,12 +1,13 @@
 //! How a Java thread begins and ends: started from Java, attached from native code, or made as the first.
 
+use std::ffi::c_void;
 use std::io::{self, Write};
 
 use super::{HOLDER, THREAD, current, held, holder, registry, release, services, set_parker};
 use crate::events::{self, Event};
 use crate::flags::flags;
 use crate::heap::{Handle, Object};
-use crate::memory::KB;
+use crate::memory::{self, KB, PAGE_SIZE};
 use crate::method_area::{Link, Root};
 use crate::runtime::call::call;
 use crate::runtime::exceptions::{throw, throw_without_message};
@@ -23,10 +24,32 @@ const SMALLEST_STACK: usize = 64 * KB;
 
 bromo_arch::kept! { static MAIN_GROUP: Link<Root> = Link::null(); }
 
-/// Starts an OS thread with room for `stack_size` bytes of Java frames.
+/// Starts an OS thread with room for `stack_size` bytes of Java frames. Rust's own threads won't do: when the system is
+/// out of mappings, they start, and then panic for want of a signal stack.
 pub fn spawn(stack_size: usize, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    type Body = Box<dyn FnOnce() + Send>;
+    extern "C" fn begin(body: *mut c_void) -> *mut c_void {
+        // SAFETY: this thread alone was given the box.
+        unsafe { Box::from_raw(body.cast::<Body>())() };
+        std::ptr::null_mut()
+    }
     let size = stack_size.clamp(SMALLEST_STACK, isize::MAX as usize / 2) + STACK_RESERVE;
-    std::thread::Builder::new().stack_size(size).spawn(body).map(drop)
+    memory::check_room_for_stack(size)?;
+    let body = Box::into_raw(Box::<Body>::new(Box::new(body)));
+    // SAFETY: the attributes are initialised before use, and the box is freed here only if no thread has it.
+    unsafe {
+        let (mut attributes, mut id) = std::mem::zeroed();
+        libc::pthread_attr_init(&mut attributes);
+        libc::pthread_attr_setstacksize(&mut attributes, size.next_multiple_of(PAGE_SIZE));
+        libc::pthread_attr_setdetachstate(&mut attributes, libc::PTHREAD_CREATE_DETACHED);
+        let error = libc::pthread_create(&mut id, &attributes, begin, body.cast());
+        libc::pthread_attr_destroy(&mut attributes);
+        if error != 0 {
+            drop(Box::from_raw(body));
+            return Err(io::Error::from_raw_os_error(error));
+        }
+    }
+    Ok(())
 }
 
 /// Makes the thread groups, and the object of the main thread.

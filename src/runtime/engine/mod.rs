@@ -31,7 +31,7 @@ use crate::thread::{Anchor, Result, Thread, ThreadBlock};
 
 /// Reserves the code cache and generates the stubs. It comes before the first call of a Java method.
 pub fn start() -> std::result::Result<(), MapError> {
-    code_cache::reserve(flags().reserved_code_cache_size)?;
+    code_cache::reserve(crate::memory::within_share(flags().reserved_code_cache_size, 32))?;
     stubs::generate();
     faults::install_handler();
     super::loading::ON_OVERRIDE.get_or_init(|| installation::invalidate_callers_of);
