@@ -60,6 +60,7 @@ fn methods<'a>(class: &'a ClassFile) -> impl Iterator<Item = MethodSource<'a>> {
         access: method.access,
         pool: class.pool(),
         code: method.attributes.code(),
+        interface: None,
         trusted: true,
         supports: templates::is_supported,
     })

@@ -86,7 +86,14 @@ fn malformed_classes_are_refused_by_cause() {
         (Sample { handlers: &[[0, 3, 0]], ..SAMPLE }, "Illegal exception table range"),
         (Sample { code_attributes: &[("LineNumberTable", "+1 +2 +1")], ..SAMPLE }, "Invalid pc in LineNumberTable"),
         (Sample { attributes: &[("NestHost", "A 0")], ..SAMPLE }, "Wrong NestHost attribute length 3"),
-        (Sample { attributes: &[("NestHost", "A"), ("NestHost", "B")], ..SAMPLE }, "Multiple 'NestHost' attributes"),
+        (Sample { attributes: &[("NestHost", "A"), ("NestHost", "B")], ..SAMPLE }, "Multiple NestHost attributes"),
+        (
+            Sample { attributes: &[("NestMembers", "+0"), ("NestHost", "B")], ..SAMPLE },
+            "Conflicting NestMembers and NestHost",
+        ),
+        (Sample { attributes: &[("NestHost", "+0")], ..SAMPLE }, "Nest-host class_info_index 0 has bad constant type"),
+        (Sample { attributes: &[("Record", "+1 +1")], ..SAMPLE }, "Truncated class file"),
+        (Sample { descriptor: "(La[b;)I", ..SAMPLE }, "Class name is empty or contains illegal character"),
     ] {
         let message = refusal(&sample.bytes());
         assert!(message.starts_with(cause), "{message}");

@@ -227,6 +227,8 @@ flag_table! {
         BytecodeVerificationRemote => bytecode_verification_remote: bool = true;
         /// Honour `@Contended` only in the JDK's classes.
         RestrictContended => restrict_contended: bool = true;
+        /// Show the frames of lambda classes and method handles in the stack traces of exceptions.
+        ShowHiddenFrames => show_hidden_frames: bool = false;
         /// Say what was null in the message of a `NullPointerException`.
         ShowCodeDetailsInExceptionMessages => show_code_details_in_exception_messages: bool = true;
         /// Most frames in a stack trace; 0 means all.

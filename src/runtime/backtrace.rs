@@ -45,7 +45,7 @@ impl Capture {
             if capture.entries.len() == limit {
                 break;
             }
-            if method.flags.contains(MethodFlags::HIDDEN) {
+            if method.flags.contains(MethodFlags::HIDDEN) && !flags().show_hidden_frames {
                 mark = BELOW_HIDDEN;
                 continue;
             }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::exceptions::{THROWABLE, is_instance, throw, throw_stack_overflow, throw_with_cause};
+use super::exceptions::{THROWABLE, is_instance, summary, throw, throw_stack_overflow, throw_with_cause};
 use super::linking::link;
 use super::{engine, loading, strings};
 use crate::classfile::{AccessFlags, Constant};
@@ -159,12 +159,9 @@ fn remember_failure(thread: &mut Thread, class: &Class, exception: Handle) {
 }
 
 fn summarize(thread: &mut Thread, exception: Handle) -> Result<Handle> {
-    let object = exception.get(thread);
-    let detail = object.reference(field!(THROWABLE, "detailMessage")).map(strings::to_string);
-    let detail = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
     let name = thread.java_thread.get(thread).and_then(|this| this.reference(field!("java/lang/Thread", "name")));
     let name = name.map(strings::to_string).unwrap_or_default();
-    let message = format!("Exception {}{detail} [in thread \"{name}\"]", object.class().java_name());
+    let message = format!("Exception {} [in thread \"{name}\"]", summary(exception.get(thread)));
     let message = strings::from_str(thread, &message)?;
     let summary = construct!(thread, INITIALIZER_ERROR, "(Ljava/lang/String;)V", message)?;
     let trace = call_virtual!(thread, THROWABLE, "getStackTrace", "()[Ljava/lang/StackTraceElement;", exception)?;

@@ -65,18 +65,30 @@ fn constrain(thread: &mut Thread, class: &Class, selected: &Method, overridden: 
         return Ok(());
     }
     constraints::impose(new.loader(), old.loader(), selected.descriptor()).map_err(|name| {
+        let is_inherited = class.superclass.get().is_some_and(|superclass| superclass.is_subtype_of(old));
+        let (class, new_name, old_name) = (class.java_name(), new.java_name(), old.java_name());
+        let [new_loader, old_loader] = [new, old].map(|class| class.loader().describe(thread));
+        let mut origins = [new, old].map(|class| class.describe_origin_and_parent(thread));
+        let conflict = if !is_inherited {
+            origins.reverse();
+            format!(
+                "in interface itable initialization for class {class}: when selecting method {} the class loader \
+                 {old_loader} for super interface {old_name}, and the class loader {new_loader} of the selected method's \
+                 {}, {new_name}",
+                overridden.describe(),
+                new.kind_name(),
+            )
+        } else {
+            format!(
+                "for class {class}: when selecting overriding method {} the class loader {new_loader} of the selected \
+                 method's type {new_name}, and the class loader {old_loader} for its super type {old_name}",
+                selected.describe(),
+            )
+        };
         let message = format!(
-            "loader constraint violation for class {}: when selecting overriding method {} the class loader {} of the \
-             selected method's type {} and the class loader {} for its super type {} have different Class objects for \
-             the type {name} used in the signature ({}; {})",
-            class.java_name(),
-            selected.describe(),
-            new.loader().describe(thread),
-            new.java_name(),
-            old.loader().describe(thread),
-            old.java_name(),
-            new.describe_origin_and_parent(thread),
-            old.describe_origin_and_parent(thread),
+            "loader constraint violation {conflict} have different Class objects for the type {name} used in the signature \
+             ({})",
+            origins.join("; ")
         );
         throw(thread, "java/lang/LinkageError", message)
     })

@@ -10,8 +10,6 @@ use crate::thread::{Result, Thread, Throw};
 struct LoadedClasses<'a> {
     thread: &'a mut Thread,
     current: &'static Class,
-    /// What the class calls itself, which is not the name of a hidden class.
-    current_name: &'a [u8],
 }
 
 impl Hierarchy for LoadedClasses<'_> {
@@ -23,15 +21,11 @@ impl Hierarchy for LoadedClasses<'_> {
     }
 
     fn load(&mut self, name: &[u8]) -> Result<&'static Class> {
-        if name == self.current_name {
-            Ok(self.current)
-        } else {
-            loading::load(self.thread, self.current.loader(), name)
-        }
+        loading::load(self.thread, self.current.loader(), name)
     }
 
     fn name(&self, class: &'static Class) -> &[u8] {
-        if class == self.current { self.current_name } else { class.name }
+        class.name
     }
 
     fn superclass(&self, class: &'static Class) -> Option<&'static Class> {
@@ -55,7 +49,7 @@ impl Hierarchy for LoadedClasses<'_> {
 
 pub fn verify(thread: &mut Thread, class: &'static Class) -> Result<()> {
     let file = ClassFile::parse(class.file).expect("the class was made from this file");
-    match verifier::verify(&file, &mut LoadedClasses { thread, current: class, current_name: file.name() }) {
+    match verifier::verify(&file, &mut LoadedClasses { thread, current: class }) {
         Ok(()) => Ok(()),
         Err(VerifyError::Load(pending)) => Err(pending),
         Err(VerifyError::Rejected(rejection)) => Err(throw(thread, rejection.error_class, rejection.message)),

@@ -17,6 +17,7 @@ fn source<'a>(class: &'a ClassFile, method: Member<'a>) -> MethodSource<'a> {
         access: method.access,
         pool: class.pool(),
         code: method.attributes.code(),
+        interface: None,
         trusted: false,
         is_traced: false,
         supports: |_| true,

@@ -72,6 +72,13 @@ impl Translation<'_> {
                 return self.apply(Op::Call(primitive, result), count, 0);
             }
         }
+        // The verifier lets any object pass for an interface.
+        if let Some(interface) = self.source.interface.filter(|_| kind == InvokeKind::Special) {
+            let receiver = self.out.stack.peek(parameters)?;
+            if callee.name != b"<init>" && receiver.slot().is_some() {
+                self.emit(Op::CheckCast, 0, interface.into(), &[receiver]);
+            }
+        }
         self.apply(Op::Call(CallKind::Invoke(kind), result), count, index.into())
     }
 

@@ -32,6 +32,8 @@ pub struct MethodSource<'a> {
     pub access: AccessFlags,
     pub pool: ConstantPool<'a>,
     pub code: Option<Code<'a>>,
+    /// If the class is an interface that is not trusted, its own index in the pool.
+    pub interface: Option<u16>,
     /// Part of the boot class library, which javac compiled.
     pub trusted: bool,
     /// Puts an [`Op::Trace`] before each bytecode, and leaves none out.

@@ -165,9 +165,13 @@ impl<'a, H: Hierarchy> Types<'a, H> {
         for name in WELL_KNOWN {
             types.intern(name.as_bytes());
         }
-        let current = types.intern(class.name());
-        types.names[current.0 as usize].1 = Some(types.hierarchy.current());
+        // A hidden class has another name than its file gives, which there means the class only in `this_class`.
+        let own = types.hierarchy.current();
+        let current =
+            if types.hierarchy.name(own) == class.name() { types.intern(class.name()) } else { types.name_of(own) };
+        types.names[current.0 as usize].1 = Some(own);
         types.current = current.instance();
+        types.class_constants[usize::from(class.this_class)] = types.current;
         types
     }
 

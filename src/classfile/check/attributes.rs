@@ -17,6 +17,19 @@ pub(super) enum Owner<'a> {
     RecordComponent,
 }
 
+impl Owner<'_> {
+    fn plural_of(self, attribute: &[u8]) -> String {
+        let place = match (self, attribute) {
+            (Owner::Method { .. }, b"Code") => return "'Code' attributes".to_owned(),
+            (Owner::Class, _) => "",
+            (Owner::Field { .. }, _) => " for field",
+            (Owner::Method { .. }, _) => " for method",
+            (Owner::RecordComponent, _) => " for Record component",
+        };
+        format!("{} attributes{place}", text(attribute))
+    }
+}
+
 /// Reads all of an attribute with `read`, which must use up exactly its length.
 pub(super) fn whole<'a, T>(attribute: Attribute<'a>, read: impl FnOnce(&mut Reader<'a>) -> Option<T>) -> Verdict<T> {
     let mut reader = Reader::new(attribute.data);
@@ -31,13 +44,21 @@ impl<'a> Checker<'a> {
     pub(super) fn check_attributes(&mut self, attributes: Attributes<'a>, owner: Owner<'a>) -> Verdict {
         let mut seen = SmallVec::<[&[u8]; 8]>::new();
         for attribute in attributes.iter() {
+            if let b"NestHost" | b"NestMembers" = attribute.name
+                && let Some(&earlier) = seen.iter().find(|name| name.starts_with(b"Nest"))
+            {
+                require!(
+                    earlier == attribute.name,
+                    "Conflicting {} and {} attributes",
+                    text(earlier),
+                    text(attribute.name)
+                );
+            }
             if self.is_defined(attribute)? && self.check_attribute(attributes, attribute, owner)? {
-                require!(!seen.contains(&attribute.name), "Multiple '{}' attributes", text(attribute.name));
+                require!(!seen.contains(&attribute.name), "Multiple {}", owner.plural_of(attribute.name));
                 seen.push(attribute.name);
             }
         }
-        let is_both = [&b"NestHost"[..], b"NestMembers"].iter().all(|name| seen.contains(name));
-        require!(!is_both, "Conflicting NestHost and NestMembers attributes");
         Ok(())
     }
 
@@ -96,8 +117,19 @@ impl<'a> Checker<'a> {
 
     /// Checks the kind of a constant that an attribute refers to.
     pub(super) fn check_operand(&self, attribute: Attribute<'a>, index: u16, tag: Tag) -> Verdict {
-        require!(self.is(index, tag), "Invalid constant pool index {index} in {} attribute", text(attribute.name));
-        Ok(())
+        let role = match attribute.name {
+            _ if self.is(index, tag) => return Ok(()),
+            b"NestHost" => "Nest-host",
+            b"NestMembers" => "Nest member",
+            b"PermittedSubclasses" => "Permitted subclass",
+            name => {
+                let name = text(name);
+                return Err(FormatError::in_file(format_args!(
+                    "Invalid constant pool index {index} in {name} attribute"
+                )));
+            }
+        };
+        Err(FormatError::in_file(format_args!("{role} class_info_index {index} has bad constant type")))
     }
 
     fn check_classes(&self, attribute: Attribute<'a>) -> Verdict {
@@ -161,10 +193,14 @@ impl<'a> Checker<'a> {
             let (Some(name), Some(descriptor), Some(table)) =
                 (reader.u16(), reader.u16(), Attributes::skip(&mut reader))
             else {
-                return Err(wrong_length(attribute));
+                return Err(FormatError::truncated());
             };
-            self.check_operand(attribute, name, Tag::Utf8)?;
-            self.check_operand(attribute, descriptor, Tag::Utf8)?;
+            for (index, role) in [(name, "name"), (descriptor, "descriptor")] {
+                require!(
+                    self.is(index, Tag::Utf8),
+                    "Invalid constant pool index {index} for {role} in Record attribute"
+                );
+            }
             self.check_field(name, descriptor)?;
             self.check_attributes(Attributes::at(self.pool, table), Owner::RecordComponent)?;
         }

@@ -47,6 +47,7 @@ impl<'a> Checker<'a> {
     }
 
     fn check_method_info(&mut self, method: &Member<'a>) -> Verdict {
+        require!(!self.is_interface() || method.name != b"<init>", "Interface cannot have a method named <init>");
         let is_static = method.access.contains(AccessFlags::STATIC);
         let argument_slots = self.check_method(method.name_index, method.descriptor_index)? + usize::from(!is_static);
         if method.name == b"<clinit>" {
@@ -54,7 +55,6 @@ impl<'a> Checker<'a> {
         } else {
             self.check_method_modifiers(method)?;
         }
-        require!(!self.is_interface() || method.name != b"<init>", "Interface cannot have a method named <init>");
         require!(argument_slots <= MAX_ARGUMENT_SLOTS, "Too many arguments in method signature");
         let has_code = method.attributes.find("Code").is_some();
         if method.access.intersects(AccessFlags::NATIVE | AccessFlags::ABSTRACT) {

@@ -114,7 +114,8 @@ impl Checker<'_> {
         self.check_methods()?;
         self.check_attributes(self.class.attributes(), Owner::Class)?;
         let bootstraps = self.class.attributes().bootstrap_methods().count();
-        require!(bootstraps > 0 || self.bootstraps_needed == 0, "Missing BootstrapMethods attribute");
+        let has_table = self.class.attributes().find("BootstrapMethods").is_some();
+        require!(has_table || self.bootstraps_needed == 0, "Missing BootstrapMethods attribute");
         require!(bootstraps >= self.bootstraps_needed, "Short length on BootstrapMethods");
         Ok(())
     }

@@ -86,7 +86,19 @@ impl<'a> Checker<'a> {
 
     #[cold]
     pub(super) fn illegal_signature(&self, what: &str, name: u16, descriptor: u16) -> FormatError {
-        let (name, descriptor) = (text(self.string(name)), text(self.string(descriptor)));
+        let string = self.string(descriptor);
+        let types: Vec<_> = match MethodDescriptor(string) {
+            method if string.starts_with(b"(") => method.parameters().collect(),
+            _ => FieldType::parse(string).into_iter().collect(),
+        };
+        let is_misspelt =
+            |ty: &FieldType| matches!(ty.element().1, [b'L', name @ .., b';'] if !self.is_class_name(name));
+        if self.major >= Version::JAVA_5 && types.iter().any(is_misspelt) {
+            return FormatError::in_file(format_args!(
+                "Class name is empty or contains illegal character in descriptor"
+            ));
+        }
+        let (name, descriptor) = (text(self.string(name)), text(string));
         FormatError::new(format!("{what} \"{name}\" in class {{class}} has illegal signature \"{descriptor}\""))
     }
 

@@ -24,14 +24,22 @@ natives! {
     }
 }
 
+/// Whether an entry in the pool of `class` stands for `other`. That of a hidden class has another name than the class.
+fn names(class: &Class, index: u16, other: &Class) -> bool {
+    class
+        .pool()
+        .class_name(index)
+        .is_some_and(|name| name == other.name || resolve::resolved_class(class, index) == Some(other))
+}
+
 /// The entry for `inner` in the `InnerClasses` of `class`.
 fn entry_for(class: &Class, inner: &Class) -> Option<InnerClass<'static>> {
-    class.attributes().inner_classes().find(|entry| class.pool().class_name(entry.inner) == Some(inner.name))
+    class.attributes().inner_classes().find(|entry| names(class, entry.inner, inner))
 }
 
 /// Both classes must say that one is a member of the other.
 fn check_agreement(thread: &mut Thread, outer: &Class, inner: &Class) -> Result<()> {
-    if entry_for(outer, inner).is_some_and(|entry| outer.pool().class_name(entry.outer) == Some(outer.name)) {
+    if entry_for(outer, inner).is_some_and(|entry| names(outer, entry.outer, outer)) {
         return Ok(());
     }
     let message = format!("{} and {} disagree on InnerClasses attribute", outer.java_name(), inner.java_name());
@@ -51,7 +59,7 @@ fn simple_name(thread: &mut Thread, class: &'static Class) -> Result<Option<Hand
 
 fn declared_classes(thread: &mut Thread, class: &'static Class) -> Result<Handle> {
     let entries = class.attributes().inner_classes();
-    let members = entries.filter(|entry| class.pool().class_name(entry.outer) == Some(class.name));
+    let members = entries.filter(|entry| names(class, entry.outer, class));
     let members = members.map(|entry| resolve::class(thread, class, entry.inner)).collect::<Result<Vec<_>>>()?;
     class_array(thread, &members)
 }

@@ -204,7 +204,7 @@ fn describe_component(
         (field!(COMPONENT, "name"), Some(strings::interned(thread, name)?)),
         (field!(COMPONENT, "type"), Some(loading::load_type(thread, class.loader(), descriptor)?.mirror())),
         (field!(COMPONENT, "accessor"), accessor.map(|accessor| method_object(thread, accessor)).transpose()?),
-        (field!(COMPONENT, "signature"), signature(thread, attributes)?),
+        (field!(COMPONENT, "signature"), attributes.signature().map(|it| strings::interned(thread, it)).transpose()?),
         (field!(COMPONENT, "annotations"), attribute_bytes(thread, attributes, ANNOTATIONS)?),
         (field!(COMPONENT, "typeAnnotations"), attribute_bytes(thread, attributes, TYPE_ANNOTATIONS)?),
     ] {

@@ -17,7 +17,7 @@ use crate::jit::commands;
 use crate::memory::Address;
 use crate::method_area::{ClassFlags, Method, MethodCode, SiteKind, code_cache};
 use crate::runtime::call::Value;
-use crate::runtime::exceptions;
+use crate::runtime::{exceptions, resolve};
 use crate::templates;
 use crate::templates::registers::{ARGUMENTS, METHOD};
 use crate::templates::stubs::{self, Registers};
@@ -86,6 +86,7 @@ pub(super) fn translate(method: &'static Method) -> &'static MethodCode {
     }
     static PUBLISHING: Mutex<()> = Mutex::new(());
     let class = method.class();
+    let trusted = class.flags.contains(ClassFlags::BOOT);
     let source = MethodSource {
         class_name: class.name,
         name: method.name(),
@@ -93,7 +94,8 @@ pub(super) fn translate(method: &'static Method) -> &'static MethodCode {
         access: method.access,
         pool: class.pool(),
         code: method.attributes().code().filter(|_| !method.access.contains(AccessFlags::NATIVE)),
-        trusted: class.flags.contains(ClassFlags::BOOT),
+        interface: (class.is_interface() && !trusted).then(|| resolve::own_index(class)).flatten(),
+        trusted,
         is_traced: commands::is_traced(method),
         supports: templates::is_supported,
     };

@@ -4,6 +4,7 @@ use super::link::link;
 use super::trace;
 use crate::bytecode::{CallKind, Failure, Op};
 use crate::classfile::instruction::InvokeKind;
+use crate::classfile::instruction::{Bytecode, decode};
 use crate::classfile::{AccessFlags, modified_utf8};
 use crate::heap::{Handle, Object};
 use crate::method_area::{Class, Dispatch, Field, Linked, Method, MethodCode};
@@ -45,7 +46,13 @@ pub(super) fn execute(
         (Op::New, Linked::Class(class)) => objects::new_instance(thread, class)?.into(),
         (Op::NewArray(_), Linked::Class(class)) => objects::new_array(thread, class, inputs[0].primitive())?.into(),
         (Op::InstanceOf, Linked::Class(class)) => object().get(thread).class().is_subtype_of(class).into(),
-        (Op::CheckCast, Linked::Class(class)) => check_cast(thread, object().get(thread).class(), class)?.into(),
+        (Op::CheckCast, Linked::Class(class)) => {
+            let actual = object().get(thread).class();
+            if !actual.is_subtype_of(class) {
+                return Err(failed_cast(thread, code.method, instruction.bci, actual, class));
+            }
+            Value::NULL
+        }
         (Op::NewMultiArray, _) => {
             let class = resolve::class(thread, code.method.class(), instruction.detail as u16)?;
             let lengths: Vec<i32> = inputs.iter().map(|length| length.primitive()).collect();
@@ -92,8 +99,15 @@ fn access_field(thread: &Thread, field: &Field, is_write: bool, inputs: &[Value]
     holder.load_bits(offset, field.basic_type)
 }
 
-fn check_cast(thread: &mut Thread, class: &Class, target: &Class) -> Result<()> {
-    if class.is_subtype_of(target) { Ok(()) } else { Err(throw_class_cast(thread, class, target)) }
+/// An `invokespecial` in an interface casts its receiver too.
+fn failed_cast(thread: &mut Thread, method: &Method, bci: u16, class: &Class, target: &Class) -> Throw {
+    let bytecode = method.attributes().code().and_then(|code| decode(code.bytecode, bci.into()).ok());
+    if !matches!(bytecode, Some((Bytecode::Invoke(..), _))) {
+        return throw_class_cast(thread, class, target);
+    }
+    let (class, target) = (class.java_name(), target.java_name());
+    let message = format!("Receiver class {class} must be the current class or a subtype of interface {target}");
+    throw(thread, "java/lang/IllegalAccessError", message)
 }
 
 fn bad_element_access(thread: &mut Thread, array: Handle, inputs: &[Value]) -> Throw {

@@ -1,9 +1,10 @@
 //! Access control (JVMS 5.4.4).
 
 use super::ILLEGAL_ACCESS;
+use crate::classfile::descriptor::external_class_name;
 use crate::classfile::{AccessFlags, Version};
 use crate::method_area::{Class, LoaderKind};
-use crate::runtime::exceptions::{is_pending, throw};
+use crate::runtime::exceptions::{is_pending, summary, throw};
 use crate::runtime::loading::accessor::Accessor;
 use crate::runtime::loading::ahead::location;
 use crate::thread::{Result, Thread};
@@ -57,17 +58,36 @@ pub fn nest_host(thread: &mut Thread, class: &'static Class) -> Result<&'static 
     if let Some(host) = class.nest_host.get() {
         return Ok(host);
     }
-    let claim = class.attributes().nest_host().filter(|_| !class.is_hidden());
-    let claimed = match claim.map(|index| super::class(thread, class, index)).transpose() {
+    let host = claimed_host(thread, class)?;
+    Ok(class.nest_host.publish(host.unwrap_or(class)))
+}
+
+/// Why the class is not in the nest that it claims, if it is not.
+pub fn nest_fault(thread: &mut Thread, class: &'static Class) -> Result<Option<String>> {
+    Ok(claimed_host(thread, class)?.err())
+}
+
+fn claimed_host(thread: &mut Thread, class: &'static Class) -> Result<std::result::Result<&'static Class, String>> {
+    let Some(index) = class.attributes().nest_host().filter(|_| !class.is_hidden()) else { return Ok(Ok(class)) };
+    let host = match super::class(thread, class, index) {
         Err(pending) if !is_pending(thread, "java/lang/VirtualMachineError") => {
-            thread.catch(pending);
-            None
+            let cause = summary(thread.catch(pending).get(thread));
+            let (class, host) =
+                (class.java_name(), external_class_name(class.pool().class_name(index).unwrap_or_default()));
+            return Ok(Err(format!("Nest host resolution of {class} with host {host} failed: {cause}")));
         }
         outcome => outcome?,
     };
-    let host = claimed.filter(|host| {
-        host.package() == class.package()
-            && host.attributes().nest_members().any(|index| host.pool().class_name(index) == Some(class.name))
-    });
-    Ok(class.nest_host.publish(host.unwrap_or(class)))
+    let reason = if host.is_array() {
+        "host is not an instance class"
+    } else if host.package() != class.package() {
+        "types are in different packages"
+    } else if !host.attributes().nest_members().any(|index| host.pool().class_name(index) == Some(class.name)) {
+        "current type is not listed as a nest member"
+    } else {
+        return Ok(Ok(host));
+    };
+    let [class, host] =
+        [class, host].map(|it| format!("{} (loader: {})", it.java_name(), it.loader().describe(thread)));
+    Ok(Err(format!("Type {class} is not a nest member of type {host}: {reason}")))
 }

@@ -7,6 +7,7 @@ use super::INCOMPATIBLE;
 use super::access::check_class;
 use super::cache::{Entry, bad_index};
 use super::members::reference;
+use crate::classfile::instruction::InvokeKind;
 use crate::classfile::{BasicType, Constant, DynamicRef, MethodDescriptor, ReferenceKind, Tag};
 use crate::heap::Handle;
 use crate::method_area::{CallSite, Class, Link, Method, Root, Usage};
@@ -126,7 +127,15 @@ fn method_handle(thread: &mut Thread, from: &'static Class, kind: ReferenceKind,
         return Err(throw(thread, INCOMPATIBLE, message));
     }
     let name = strings::interned(thread, reference.name)?;
-    let ty = type_object(thread, from, reference.descriptor)?;
+    let ty = type_object(thread, from, reference.descriptor).or_else(|pending| {
+        // The member is resolved before its type, so its failure comes first.
+        let failure = thread.catch(pending);
+        match tag {
+            Tag::Field => _ = reference.field(thread)?,
+            _ => _ = reference.method(thread, InvokeKind::Static, class.is_interface())?,
+        }
+        Err(thread.throw(failure.get(thread)))
+    })?;
     call_static!(thread, NATIVES, "linkMethodHandleConstant", DESCRIPTOR, from, kind as i32, class, name, ty)
 }
 

@@ -1,6 +1,6 @@
 //! Resolving fields and methods (JVMS 5.4.3.2 to 5.4.3.4), and the checks that each instruction adds.
 
-use super::access::can_access_member;
+use super::access::{can_access_member, nest_fault};
 use super::cache::{Entry, bad_index};
 use super::lookup::{find_field, find_method, polymorphic_declaration};
 use super::select::select_special;
@@ -8,7 +8,7 @@ use super::{ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::instruction::InvokeKind;
 use crate::classfile::modified_utf8::to_string;
 use crate::classfile::{AccessFlags, FieldType, Tag, Version};
-use crate::method_area::{Class, Field, LoaderKind, Method};
+use crate::method_area::{Class, Field, Loader, LoaderKind, Method};
 use crate::runtime::describe::{method_in, signature};
 use crate::runtime::exceptions::throw;
 use crate::runtime::loading::{constraints, dialect};
@@ -101,7 +101,10 @@ impl Reference<'_> {
     /// Finds the field and imposes its loading constraints, with no access check.
     pub fn field(self, thread: &mut Thread) -> Result<&'static Field> {
         let field = find_field(self.class, self.name, self.descriptor).ok_or_else(|| self.no_such_field(thread))?;
-        self.constrain(thread, field.class(), "field", || format!("\"{}\"", to_string(self.name)))?;
+        constraints::impose(self.loader(field.class()), field.class().loader(), self.descriptor).map_err(|name| {
+            let member = format!("\"{}\" of type {name},", to_string(self.name));
+            self.violation(thread, field.class(), ("field", &member), Class::java_name, &format!("type {name}"))
+        })?;
         Ok(field)
     }
 
@@ -147,7 +150,20 @@ impl Reference<'_> {
                 Ok(method_handles::intrinsic(thread, declaration, descriptor))
             }
             _ => {
-                self.constrain(thread, method.class(), "method", || method_in(class, name, descriptor)).map(|()| method)
+                constraints::impose(self.loader(method.class()), method.class().loader(), descriptor).map_err(
+                    |ty| {
+                        let (member, subject) =
+                            (method_in(class, name, descriptor), format!("the type {ty} used in the signature"));
+                        self.violation(
+                            thread,
+                            method.class(),
+                            ("method", &member),
+                            |it| to_string(it.name).into(),
+                            &subject,
+                        )
+                    },
+                )?;
+                Ok(method)
             }
         }
     }
@@ -187,28 +203,39 @@ impl Reference<'_> {
         if can_access_member(thread, from, self.class, holder, access)? {
             return Ok(());
         }
-        let (modifiers, origins) = (modifiers(access), from.describe_with(thread, holder));
+        let (modifiers, mut origins) = (modifiers(access), from.describe_with(thread, holder));
+        for class in [from, holder].into_iter().filter(|_| access.contains(AccessFlags::PRIVATE)) {
+            origins.extend(nest_fault(thread, class)?.map(|fault| format!(", ({fault})")));
+        }
         let message = format!("class {} tried to access {modifiers}{} ({origins})", from.java_name(), member());
         Err(throw(thread, ILLEGAL_ACCESS, message))
     }
 
-    #[inline]
-    fn constrain(self, thread: &mut Thread, holder: &Class, kind: &str, member: impl FnOnce() -> String) -> Result<()> {
-        let Some(from) = self.from else { return Ok(()) };
-        constraints::impose(from.loader(), holder.loader(), self.descriptor).map_err(|name| {
-            let message = format!(
-                "loader constraint violation: when resolving {kind} {} the class loader {} of the current class, {}, and \
-                 the class loader {} for the {kind}'s defining class, {}, have different Class objects for the type \
-                 {name} used in the signature ({}; {})",
-                member(),
-                from.loader().describe(thread),
-                to_string(from.name),
-                holder.loader().describe(thread),
-                to_string(holder.name),
-                from.describe_origin_and_parent(thread),
-                holder.describe_origin_and_parent(thread),
-            );
-            throw(thread, "java/lang/LinkageError", message)
-        })
+    /// The loader that must agree with that of a member's class.
+    fn loader(self, holder: &Class) -> &'static Loader {
+        self.from.unwrap_or(holder).loader()
+    }
+
+    #[cold]
+    fn violation(
+        self,
+        thread: &mut Thread,
+        holder: &Class,
+        (kind, member): (&str, &str),
+        name_of: fn(&Class) -> String,
+        subject: &str,
+    ) -> Throw {
+        let from = self.from.unwrap_or(holder);
+        let message = format!(
+            "loader constraint violation: when resolving {kind} {member} the class loader {} of the current class, {}, and \
+             the class loader {} for the {kind}'s defining class, {}, have different Class objects for {subject} ({}; {})",
+            from.loader().describe(thread),
+            name_of(from),
+            holder.loader().describe(thread),
+            name_of(holder),
+            from.describe_origin_and_parent(thread),
+            holder.describe_origin_and_parent(thread),
+        );
+        throw(thread, "java/lang/LinkageError", message)
     }
 }

@@ -38,3 +38,9 @@ pub fn class(thread: &mut Thread, from: &'static Class, index: u16) -> Result<&'
 pub fn resolved_class(from: &Class, index: u16) -> Option<&'static Class> {
     Entry::class(from, index).get()
 }
+
+/// An entry of the class's pool that stands for the class itself.
+pub fn own_index(class: &Class) -> Option<u16> {
+    let is_class = |index: &u16| class.pool().class_name(*index).is_some();
+    (0..class.resolved.len() as u16).filter(is_class).find(|&index| resolved_class(class, index) == Some(class))
+}
