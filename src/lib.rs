@@ -44,3 +44,5 @@ pub mod launcher;
 pub mod bench;
 
 pub mod watch;
+
+pub mod manual;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bromo::{bench, image, launcher, watch};
+use bromo::{bench, image, launcher, manual, watch};
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os();
@@ -14,6 +14,8 @@ fn main() -> ExitCode {
         Some("cache") => image::run_command(&arguments[1..]),
         Some("home") => launcher::print_home(&arguments[1..]),
         Some("watch") => watch::run(&arguments[1..]),
+        Some("completions") => manual::print_completions(&arguments[1..]),
+        Some("man") => manual::print_man_page(&arguments[1..]),
         _ => launcher::run(&executable, arguments),
     }
 }

@@ -38,7 +38,17 @@ impl Builder {
     pub fn fixtures(&self) -> Result<PathBuf, Failed> {
         let sources = Path::new(ROOT).join("launcher");
         let script = sources.join("build-fixtures.sh");
-        let folder = self.folder("launcher", files_under(&sources.join("fixtures"))?.iter().chain([&script]))?;
+        self.built_by(&script, "launcher", &files_under(&sources.join("fixtures"))?)
+    }
+
+    /// The folder that `mutation/build.sh` fills.
+    pub fn mutation_classes(&self) -> Result<PathBuf, Failed> {
+        let sources = Path::new(ROOT).join("mutation");
+        self.built_by(&sources.join("build.sh"), "mutation", &files_under(&sources)?)
+    }
+
+    fn built_by(&self, script: &PathBuf, name: &str, inputs: &[PathBuf]) -> Result<PathBuf, Failed> {
+        let folder = self.folder(name, inputs.iter().chain([script]))?;
         let _lock = lock()?;
         if !is_built(&folder) {
             make_empty(&folder)?;

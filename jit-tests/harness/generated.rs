@@ -44,14 +44,8 @@ pub struct Batch {
 
 impl Batch {
     pub fn all(builder: &Arc<Builder>) -> Result<Vec<Batch>, Failed> {
-        let seeds = match env::var("BROMO_TEST_SEEDS") {
-            Ok(text) => {
-                parse_range(&text).ok_or(format!("BROMO_TEST_SEEDS is a range such as 0..500, not `{text}`"))?
-            }
-            Err(_) => DEFAULT_SEEDS,
-        };
-        let batch = |start: u64| Batch { seeds: start..seeds.end.min(start + BATCH_SIZE), builder: builder.clone() };
-        Ok(seeds.clone().step_by(BATCH_SIZE as usize).map(batch).collect())
+        let batches = batches("BROMO_TEST_SEEDS", DEFAULT_SEEDS, BATCH_SIZE)?;
+        Ok(batches.into_iter().map(|seeds| Batch { seeds, builder: builder.clone() }).collect())
     }
 
     pub fn check(&self) -> Result<(), Failed> {
@@ -130,6 +124,15 @@ impl Batch {
         fs::rename(expected, folder.join("expected"))?;
         Ok(folder)
     }
+}
+
+/// The seeds that an environment variable names, in ranges of at most `size`.
+pub fn batches(variable: &str, default: Range<u64>, size: u64) -> Result<Vec<Range<u64>>, Failed> {
+    let seeds = match env::var(variable) {
+        Ok(text) => parse_range(&text).ok_or(format!("{variable} is a range such as 0..500, not `{text}`"))?,
+        Err(_) => default,
+    };
+    Ok(seeds.clone().step_by(size as usize).map(|start| start..seeds.end.min(start + size)).collect())
 }
 
 fn parse_range(text: &str) -> Option<Range<u64>> {

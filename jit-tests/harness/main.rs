@@ -1,5 +1,5 @@
 //! Runs Java programs on the built `bromo`: each case under `cases/` in every mode, the launcher's scenarios,
-//! the listings under `golden/`, and randomly generated programs.
+//! the listings under `golden/`, randomly generated programs, and mutated class files and other bad input.
 //!
 //! ```text
 //! cargo test --test java                        everything
@@ -15,17 +15,24 @@
 //! | `BROMO_TEST_CACHED` | Set, every case also runs from its program's image. |
 //! | `BROMO_TEST_SEEDS` | The range of seeds to generate programs from. |
 //! | `BROMO_TEST_FLAGS` | VM flags to run the generated programs with, instead of every mode. |
+//! | `BROMO_TEST_MUTANTS` | The range of seeds to mutate class files with. |
+//! | `BROMO_TEST_CORPUS` | A folder in which to leave the valid inputs of the `bad_input` tests, for `fuzz/run`. |
 //! | `UPDATE_GOLDEN` | Set, the golden listings are rewritten instead of compared. |
 
+mod bad_input;
 mod builder;
 mod case;
+#[path = "../fuzz/checks.rs"]
+mod checks;
 mod execute;
 mod generated;
 mod generator;
 mod golden;
 mod layering;
 mod mode;
+mod mutated;
 mod scenario;
+mod seeds;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -65,6 +72,16 @@ fn trials() -> Result<Vec<Trial>, Failed> {
         let builder = Arc::new(Builder::new(jdk, [&cases[..], &listed].concat()));
         for batch in Batch::all(&builder)? {
             trials.push(Trial::test(format!("jdk{release}::generated::{:?}", batch.seeds), move || batch.check()));
+        }
+        for seeds in mutated::all()? {
+            let (name, builder) = (format!("jdk{release}::mutated::{seeds:?}"), builder.clone());
+            trials.push(
+                Trial::test(name, move || mutated::check(&seeds, &builder)).with_ignored_flag(!has_all(["jasmin"])),
+            );
+        }
+        for check in bad_input::CHECKS {
+            let (name, builder) = (format!("jdk{release}::bad_input::{}", check.name), builder.clone());
+            trials.push(Trial::test(name, move || check.check(&builder)).with_ignored_flag(!has_all(["jasmin"])));
         }
         for case in cases {
             for mode in case.modes.clone() {

@@ -44,6 +44,7 @@ impl Scenario {
     pub fn check(&self, builder: &Builder) -> Result<(), Failed> {
         let mut shell = execute::command("bash", &builder.jdk);
         shell.env("VM", execute::vm()).env("FIXTURES", builder.fixtures()?);
+        shell.env("SOURCES", format!("{ROOT}/../src"));
         shell.arg("-c").arg(format!("{PRELUDE}{}", self.script));
         self.expected.check(&execute(&mut shell, TIME_LIMIT_SECONDS)?)
     }

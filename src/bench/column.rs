@@ -8,7 +8,7 @@ use std::process::Command;
 use super::{BenchError, Options};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-pub enum Mode {
+pub(super) enum Mode {
     Interpreter,
     Templates,
     Jit,

@@ -25,8 +25,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, ExitStatus};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
+use crate::image::CacheUse;
 use crate::launcher::{self, Stream};
 use baseline::Baseline;
 use input::Input;
@@ -71,6 +72,11 @@ fn cannot<E: Into<io::Error>>(action: &'static str, path: impl Into<PathBuf>) ->
     move |cause| BenchError::File { action, path: path.into(), cause: cause.into() }
 }
 
+/// The command lines of `bromo bench` and `bromo report`.
+pub fn parsers() -> [clap::Command; 2] {
+    [Options::command(), report_command::ReportOptions::command()]
+}
+
 /// Runs the subcommand with the arguments that follow its name.
 pub fn run(arguments: &[OsString]) -> ExitCode {
     let options = Options::parse_from(arguments);
@@ -110,6 +116,11 @@ fn bench(vm: &Path, options: &Options) -> Result<bool, BenchError> {
             .and_then(|arguments| rounds::measure(&columns, &arguments, options, &input, &progress));
         progress.finish_and_clear();
         let report = Report::new(benchmark, &columns, measured);
+        if programs.has_compiled(benchmark) {
+            // The classes are temporary, so their images would only crowd out the user's.
+            let caches = report.timings.iter().filter_map(|timing| timing.series.caches().next());
+            caches.for_each(CacheUse::remove_program_image);
+        }
         if !report.timings.is_empty() {
             Stream::Output.print_line(tables::details(&report).to_terminal());
         }

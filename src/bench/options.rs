@@ -23,7 +23,7 @@ const EXAMPLES: &str = "Examples:
 /// These options come first. Standard input, unless it is a terminal, is replayed to every run.
 #[derive(Parser)]
 #[command(name = "bromo bench", no_binary_name = true, arg_required_else_help = true, after_help = EXAMPLES)]
-pub struct Options {
+pub(super) struct Options {
     /// The modes of Bromo to time
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "interpreter,templates,jit")]
     pub modes: Vec<Mode>,

@@ -18,7 +18,7 @@ use super::{BenchError, cannot};
 use crate::image::CacheUse;
 
 /// The times are in seconds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Measurement {
     pub time: f64,
     pub user: f64,

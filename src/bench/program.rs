@@ -44,6 +44,11 @@ impl<'a> Programs<'a> {
         self.classes.keep()
     }
 
+    pub fn has_compiled(&self, benchmark: &Benchmark) -> bool {
+        let is_its = |source: &PathBuf| benchmark.operand.iter().any(|it| *source == benchmark.arguments[it.index]);
+        self.compiled.keys().any(|(source, _)| is_its(source))
+    }
+
     pub fn java_arguments(&mut self, benchmark: &Benchmark) -> Result<Vec<OsString>, BenchError> {
         let mut arguments = benchmark.arguments.clone();
         let Some(operand) = &benchmark.operand else { return Ok(arguments) };

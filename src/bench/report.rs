@@ -37,11 +37,9 @@ impl Timing {
         self.series.measurements.iter().map(quantity).mean()
     }
 
-    /// In how many runs the boot image, and the program cache, were warm. `None` for another VM.
-    pub fn warm_runs(&self) -> Option<[usize; 2]> {
-        let uses = Vec::from_iter(self.series.measurements.iter().filter_map(|measurement| measurement.caches));
-        let count = |is_warm: fn(&&CacheUse) -> bool| uses.iter().filter(is_warm).count();
-        (!uses.is_empty()).then(|| [count(|it| it.boot_image), count(|it| it.program_cache)])
+    /// In how many runs a cache was warm. `None` for another VM.
+    pub fn warm_runs(&self, is_warm: fn(&CacheUse) -> bool) -> Option<usize> {
+        self.series.caches().map(|caches| usize::from(is_warm(caches))).reduce(|a, b| a + b)
     }
 
     pub fn peak_memory(&self) -> u64 {

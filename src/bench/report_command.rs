@@ -23,18 +23,18 @@ const EXAMPLES: &str = "Examples:
 /// These options come first. The exit status is the program's.
 #[derive(Parser)]
 #[command(name = "bromo report", no_binary_name = true, arg_required_else_help = true, after_help = EXAMPLES)]
-pub struct ReportOptions {
+pub(super) struct ReportOptions {
     /// The page to write
-    #[arg(short, long, value_name = "FILE", default_value = "bromo-report.html", value_hint = clap::ValueHint::FilePath)]
+    #[arg(short, long, value_name = "FILE", default_value = "bromo-report.html")]
     output: String,
     /// Folders and jars, separated by ':', in which to look for source files first
-    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    #[arg(long, value_name = "PATH")]
     source_path: Option<String>,
     /// Compile a .java file with this option; repeatable
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
     javac: Vec<OsString>,
     /// What you would pass to java. A .java file is compiled first, so that the page is not about the compiler
-    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true, value_hint = clap::ValueHint::AnyPath)]
+    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     java_arguments: Vec<OsString>,
 }
 

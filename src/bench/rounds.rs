@@ -19,7 +19,7 @@ use super::input::Input;
 use super::process::{Measurement, Run};
 use super::statistics::Estimate;
 use super::{BenchError, Options};
-use crate::image;
+use crate::image::{self, CacheUse};
 use crate::observe::sampler::Breakdown;
 
 const FEWEST_ROUNDS: usize = 5;
@@ -37,6 +37,10 @@ pub(super) struct Series {
 }
 
 impl Series {
+    pub fn caches(&self) -> impl Iterator<Item = &CacheUse> {
+        self.measurements.iter().flat_map(|measurement| &measurement.caches)
+    }
+
     pub fn times(&self) -> Vec<f64> {
         self.measurements.iter().map(|measurement| measurement.time).collect()
     }
@@ -71,7 +75,7 @@ pub(super) fn measure(
         round += 1;
         for (column, slot) in columns.iter().zip(&mut all) {
             let Some(series) = slot else { continue };
-            match runner.time(column, round)? {
+            match if is_timed { runner.time(column, round)? } else { runner.warm_up(column, round)? } {
                 Some(measurement) => series.measurements.extend(is_timed.then_some(measurement)),
                 None => *slot = None,
             }
@@ -135,7 +139,7 @@ impl Runner<'_> {
         {
             return Err(BenchError::Disagreed { run: label, difference });
         }
-        let measurement = run.measurement;
+        let measurement = run.measurement.clone();
         self.first.get_or_insert(run);
         Ok(Some(measurement))
     }
@@ -157,6 +161,13 @@ impl Runner<'_> {
         let (measurement, caches) =
             self.ask(column, "CacheUseFile", format!("Run {round} with {}", describe(column)))?;
         Ok(measurement.map(|measurement| Measurement { caches, ..measurement }))
+    }
+
+    /// Only a program's second run fills the program cache, so the warm-up may need one more.
+    fn warm_up(&mut self, column: &Column, round: usize) -> Result<Option<Measurement>, BenchError> {
+        let measurement = self.time(column, round)?;
+        let is_cold = measurement.iter().flat_map(|it| &it.caches).any(CacheUse::needs_another_run);
+        if is_cold && round == self.options.warmup as usize { self.time(column, round) } else { Ok(measurement) }
     }
 
     fn sample(&mut self, column: &Column) -> Result<Option<Breakdown>, BenchError> {

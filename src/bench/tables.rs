@@ -9,6 +9,7 @@ use statrs::statistics::Statistics;
 use super::column::{self, Column};
 use super::report::{Report, Timing};
 use super::statistics::{self, Estimate};
+use crate::image::CacheUse;
 use crate::observe::sampler::Breakdown;
 
 /// The first column names the rows, and the others hold figures.
@@ -53,12 +54,19 @@ fn ratio_or_noise(estimate: Estimate) -> String {
     if estimate.is_noise() { format!("{:.2}x (within noise)", estimate.value) } else { ratio(estimate) }
 }
 
-fn warmth(warm_runs: usize, runs: usize) -> String {
-    match warm_runs {
-        0 => "cold".to_owned(),
-        _ if warm_runs == runs => "warm".to_owned(),
-        _ => format!("warm in {warm_runs} of {runs}"),
-    }
+fn warmth(timing: &Timing, is_warm: fn(&CacheUse) -> bool) -> Option<String> {
+    Some(match (timing.warm_runs(is_warm)?, timing.series.measurements.len()) {
+        (0, _) => "cold".to_owned(),
+        (warm, runs) if warm == runs => "warm".to_owned(),
+        (warm, runs) => format!("warm in {warm} of {runs}"),
+    })
+}
+
+/// Only the full JIT keeps its code, so the columns did not start level.
+fn note_on_reused_code(reports: &[Report]) -> Option<String> {
+    let mut caches = reports.iter().flat_map(|report| &report.timings).flat_map(|timing| timing.series.caches());
+    let note = "The JIT started with compiled code from earlier runs. --no-program-cache times first runs.";
+    caches.any(|caches| caches.compiled_code).then(|| note.to_owned())
 }
 
 fn parts(breakdown: &Breakdown) -> [f64; 6] {
@@ -82,9 +90,8 @@ pub(super) fn details(report: &Report) -> Table {
     row("speed-up", &|it| report.speed_up(it).map(ratio_or_noise));
     row("runs", &|it| Some(it.series.measurements.len().to_string()));
     row("outliers", &|it| Some(statistics::outliers(&it.series.times()).to_string()));
-    for (index, name) in ["boot image", "program cache"].iter().enumerate() {
-        row(name, &|it| it.warm_runs().map(|warm| warmth(warm[index], it.series.measurements.len())));
-    }
+    row("boot image", &|it| warmth(it, |caches| caches.boot_image));
+    row("program cache", &|it| warmth(it, |caches| caches.program_cache));
     row("peak memory", &|it| Some(format!("{:.1} MB", it.peak_memory() as f64 / f64::from(1 << 20))));
     row("CPU time", &|it| Some(duration(it.mean(|run| run.user + run.system))));
     for (index, name) in PART_NAMES.iter().enumerate() {
@@ -93,7 +100,8 @@ pub(super) fn details(report: &Report) -> Table {
     }
     let header = [String::new()].into_iter().chain(report.timings.iter().map(|it| it.column.clone())).collect();
     let (subject, others): (Vec<_>, Vec<_>) = report.timings.iter().partition(|timing| timing.is_subject);
-    let notes = subject.iter().flat_map(|subject| others.iter().map(|other| verdict(subject, other))).collect();
+    let notes = subject.iter().flat_map(|subject| others.iter().map(|other| verdict(subject, other)));
+    let notes = notes.chain(note_on_reused_code(std::slice::from_ref(report))).collect();
     Table { title: report.name.clone(), header, rows, notes }
 }
 
@@ -132,5 +140,5 @@ pub(super) fn summary(columns: &[Column], reports: &[Report]) -> Table {
         means.extend(others().map(|index| format!("{:.2}x", mean(index) / mean(subject))));
         rows.push(means);
     }
-    Table { title: "Medians and speed-ups".into(), header, rows, notes: Vec::new() }
+    Table { title: "Medians and speed-ups".into(), header, rows, notes: Vec::from_iter(note_on_reused_code(reports)) }
 }

@@ -4,6 +4,9 @@ use super::{AccessFlags, Attributes, ConstantPool, FormatError, Indices, Reader}
 
 const MAGIC: u32 = 0xCAFE_BABE;
 
+/// The size of the largest class file that is accepted. No reader needs to read or inflate more than one byte past it.
+pub const MAX_CLASS_SIZE: usize = 64 << 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     pub major: u16,
@@ -77,8 +80,8 @@ pub struct ClassFile<'a> {
 impl<'a> ClassFile<'a> {
     /// Checks the structure only: the magic number, constant tags, and that every table ends where it should.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
-        if i32::try_from(bytes.len()).is_err() {
-            return Err(FormatError::new("Class file {class} is larger than 2 GB"));
+        if bytes.len() > MAX_CLASS_SIZE {
+            return Err(FormatError::new(format!("Class file {{class}} is larger than {} MB", MAX_CLASS_SIZE >> 20)));
         }
         let mut reader = Reader::new(bytes);
         let version = Version::read(&mut reader)?;

@@ -12,14 +12,12 @@ use std::io::Read;
 
 use flate2::bufread::ZlibDecoder;
 
-use super::{Reader, modified_utf8};
+use super::{MAX_CLASS_SIZE, Reader, modified_utf8};
 
 const MAGIC: u32 = 0xCAFE_DADA;
 const COMPRESSED_MAGIC: u32 = 0xCAFE_FAFA;
 const MAJOR_VERSION: u32 = 1;
 const HASH_MULTIPLIER: u32 = 0x0100_0193;
-/// No resource inflates to more than this.
-const MAX_RESOURCE_SIZE: u64 = 1 << 30;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum JimageError {
@@ -149,7 +147,7 @@ impl<'a> Jimage<'a> {
             let size = reader.array().map(u64::from_le_bytes)?;
             let method = self.string(reader.array().map(u32::from_le_bytes)? as usize)?;
             let _configuration = reader.bytes(5)?;
-            (magic == COMPRESSED_MAGIC && size <= MAX_RESOURCE_SIZE)
+            (magic == COMPRESSED_MAGIC && size <= MAX_CLASS_SIZE as u64)
                 .then(|| (size, method, &stored[reader.position()..]))
         };
         let (size, method, payload) = header().ok_or(JimageError::Damaged)?;

@@ -28,7 +28,7 @@ pub use access::AccessFlags;
 pub use attributes::{
     Attribute, Attributes, BootstrapMethod, EnclosingMethod, Indices, InnerClass, MethodParameter, RecordComponent,
 };
-pub use class_file::{ClassFile, Member, Version};
+pub use class_file::{ClassFile, MAX_CLASS_SIZE, Member, Version};
 pub use code::{Code, Handler, LocalVariable};
 pub use constant_pool::{Constant, ConstantPool, DynamicRef, MemberRef, NameAndType, ReferenceKind, Tag};
 pub use descriptor::{BasicType, FieldType, Kind, MethodDescriptor};

@@ -7,6 +7,7 @@
 
 mod collector;
 mod commands;
+mod file;
 mod foreign;
 mod parse;
 mod print;
@@ -17,8 +18,9 @@ use std::sync::OnceLock;
 
 pub use collector::Collector;
 pub use commands::{CompileAction, CompileCommand};
+pub use file::read_file;
 pub use parse::{FlagError, Parsed, parse};
-pub use print::{Setting, extra_help, final_values, settings};
+pub use print::{Setting, described, extra_help, final_values, settings};
 pub use table::Flags;
 pub use value::parse_size;
 

@@ -145,7 +145,8 @@ impl Parsed {
         let commands = match (name, value) {
             ("CompileCommand", Some(command)) => command.to_owned(),
             ("CompileCommandFile", Some(path)) => {
-                std::fs::read_to_string(path).map_err(|cause| bad_value(cause.to_string()))?
+                let text = super::read_file(path.as_ref()).map_err(|cause| bad_value(cause.to_string()))?;
+                String::from_utf8_lossy(&text).into_owned()
             }
             _ => return Ok(()),
         };

@@ -33,20 +33,25 @@ fn sections() -> impl Iterator<Item = &'static [Declaration]> {
     HONOURED.chunk_by(|a, b| a.section == b.section)
 }
 
+/// Each section's title, and the syntax and help of its options, as plain text.
+pub fn described() -> Vec<(&'static str, Vec<(String, String)>)> {
+    let (defaults, plain) = (Flags::default(), |help: &str| help.replace('`', ""));
+    let short = SHORT_OPTIONS.iter().map(|&(syntax, help)| (syntax.to_owned(), plain(help)));
+    let row = |flag: &Declaration| {
+        let default = (flag.show)(&defaults).map(|value| format!(" (default {value})")).unwrap_or_default();
+        (flag.syntax() + &default, plain(flag.help))
+    };
+    let flags = sections().map(|section| (section[0].section, section.iter().map(row).collect()));
+    [("Short options", short.collect())].into_iter().chain(flags).collect()
+}
+
 /// The text of `--help-extra`.
 pub fn extra_help() -> String {
-    let entry = |syntax: &str, help: &str| format!("    {syntax}\n        {}\n", help.replace('`', ""));
-    let defaults = Flags::default();
-    let mut text = String::from("Short options:\n");
-    text.extend(SHORT_OPTIONS.iter().map(|(syntax, help)| entry(syntax, help)));
-    for section in sections() {
-        text += &format!("\n{}:\n", section[0].section);
-        for flag in section {
-            let default = (flag.show)(&defaults).map(|value| format!(" (default {value})")).unwrap_or_default();
-            text += &entry(&(flag.syntax() + &default), flag.help);
-        }
-    }
-    text
+    let section = |(title, rows): (_, Vec<_>)| {
+        let rows = rows.iter().map(|(syntax, help)| format!("    {syntax}\n        {help}\n"));
+        format!("{title}:\n{}", String::from_iter(rows))
+    };
+    Vec::from_iter(described().into_iter().map(section)).join("\n")
 }
 
 /// An honoured flag and its value, which is `None` where the VM chooses it.

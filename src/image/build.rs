@@ -78,7 +78,7 @@ pub(super) fn claim(entry: &Entry) -> io::Result<Option<File>> {
 /// Builds a boot image. Returns a worker in each of the new processes, and `None` in this one once they have ended.
 pub(super) fn build(entry: &Entry, key: &Key) -> io::Result<Option<Box<Worker>>> {
     let Some(mut log) = claim(entry)?.filter(|_| file::open_sealed(entry).is_err()) else { return Ok(None) };
-    super::usage::BUILT_IMAGE.store(true, std::sync::atomic::Ordering::Relaxed);
+    super::usage::BUILT_BOOT_IMAGE.store(true, std::sync::atomic::Ordering::Relaxed);
     let (report, reporter) = io::pipe()?;
     let Some(trainer) = fork(entry, &log)? else {
         exercises::write_program().unwrap_or_else(|error| fail(&error));

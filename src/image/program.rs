@@ -113,6 +113,7 @@ impl Program {
     }
 
     pub fn learn_at_exit(self) {
+        super::usage::PROGRAM_FOLDER.get_or_init(|| self.folder.clone());
         let program = parking_lot::Mutex::new(Some(self));
         events::subscribe(move |event| {
             if let Event::Exiting = event

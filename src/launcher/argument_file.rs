@@ -4,30 +4,14 @@
 #![forbid(unsafe_code)]
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
 use super::error::LaunchError;
-
-/// Keeps an endless file, such as a device, from filling memory.
-const SIZE_LIMIT: usize = 64 << 20;
+use crate::flags::read_file;
 
 pub(super) fn read(path: &Path) -> Result<Vec<OsString>, LaunchError> {
-    read_text(path).map(|text| split(&text)).map_err(|cause| LaunchError::ArgumentFile { path: path.into(), cause })
-}
-
-fn read_text(path: &Path) -> io::Result<Vec<u8>> {
-    let mut text = Vec::new();
-    File::open(path)?.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut text)?;
-    if text.len() > SIZE_LIMIT {
-        Err(io::Error::other(format!("it is larger than {} MB", SIZE_LIMIT >> 20)))
-    } else if text.contains(&0) {
-        Err(io::Error::other("it holds NUL bytes, as UTF-16 does; save it as UTF-8"))
-    } else {
-        Ok(text)
-    }
+    read_file(path).map(|text| split(&text)).map_err(|cause| LaunchError::ArgumentFile { path: path.into(), cause })
 }
 
 fn split(text: &[u8]) -> Vec<OsString> {

@@ -5,7 +5,6 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::USAGE;
 use crate::flags::FlagError;
 
 const INSTALL_HINT: &str = "Install JDK 17, 21 or 25 (`apt install openjdk-17-jdk-headless`, \
@@ -13,7 +12,7 @@ const INSTALL_HINT: &str = "Install JDK 17, 21 or 25 (`apt install openjdk-17-jd
 
 #[derive(Debug, thiserror::Error)]
 pub enum LaunchError {
-    #[error("{}", USAGE.trim_end())]
+    #[error("{}", super::usage::text())]
     NothingToRun,
     #[error("Error: {option} requires {what}")]
     MissingValue { option: String, what: &'static str },

@@ -20,6 +20,7 @@ mod jdk;
 mod launch;
 mod text;
 mod tools;
+pub mod usage;
 mod vm_options;
 
 use std::ffi::OsString;
@@ -33,8 +34,6 @@ pub use error::LaunchError;
 pub use jdk::Jdk;
 pub use launch::{Action, Launch, LaunchMode, Program};
 pub use text::Stream;
-
-const USAGE: &str = include_str!("usage.txt");
 
 /// Whether the process was started under the name of one of the JDK's commands, which have no subcommands.
 pub fn is_jdk_command(executable: &Path) -> bool {
@@ -95,14 +94,14 @@ fn report(error: LaunchError) -> ExitCode {
 }
 
 fn launch(executable: &Path, arguments: Vec<OsString>) -> Result<ExitCode, LaunchError> {
-    let mut line = match tools::find(executable) {
+    let line = match tools::find(executable) {
         Some(tool) => CommandLine::parse(Vec::new(), tool.java_arguments(arguments))?,
         None => CommandLine::parse(Environment::JDK_JAVA_OPTIONS.pick_up()?, arguments)?,
     };
     let find_jdk = || if is_jdk_command(executable) { Jdk::of_command(executable) } else { Jdk::find() };
     if let Request::Print(text, stream) = line.request {
         stream.print_line(match text {
-            Text::Usage => USAGE.trim_end().to_owned(),
+            Text::Usage => usage::text(),
             Text::ExtraUsage => flags::extra_help().trim_end().to_owned(),
             Text::FullVersion if stream == Stream::Output => format!("openjdk {}", find_jdk()?.version()),
             Text::FullVersion => format!("openjdk full version \"{}\"", find_jdk()?.version()),
@@ -110,7 +109,22 @@ fn launch(executable: &Path, arguments: Vec<OsString>) -> Result<ExitCode, Launc
         return Ok(ExitCode::SUCCESS);
     }
 
-    let jdk = find_jdk()?;
+    let (mut launch, parsed, action) = plan(line, find_jdk()?)?;
+    parsed.warnings.iter().for_each(|warning| warn(warning));
+    if parsed.flags.print_flags_final {
+        Stream::Output.print_line(flags::final_values(&parsed.flags).trim_end());
+    }
+    launch.action = action.ok_or(LaunchError::NothingToRun)?;
+    launch.java_home = home::ensure(&launch.jdk).unwrap_or_else(|_| launch.jdk.home.clone());
+    Ok(boot::run(launch, parsed.flags))
+}
+
+/// The flags that `java` arguments ask for, after every check that a launch on this JDK makes of them.
+pub fn flags_of(arguments: Vec<OsString>, jdk: Jdk) -> Result<flags::Flags, LaunchError> {
+    plan(CommandLine::parse(Vec::new(), arguments)?, jdk).map(|(_, parsed, _)| parsed.flags)
+}
+
+fn plan(mut line: CommandLine, jdk: Jdk) -> Result<(Launch, flags::Parsed, Option<Action>), LaunchError> {
     let action = line.resolve(jdk.traits())?;
     let options = [Environment::JAVA_TOOL_OPTIONS.pick_up()?, line.options, Environment::JAVA_OPTIONS.pick_up()?];
     let class_path = std::env::var_os("CLASSPATH").map(|path| class_path::expand(&path)).unwrap_or_default();
@@ -122,13 +136,7 @@ fn launch(executable: &Path, arguments: Vec<OsString>) -> Result<ExitCode, Launc
         ..Launch::default()
     };
     let parsed = vm_options::apply(options.into_iter().flatten(), &mut launch)?;
-    parsed.warnings.iter().for_each(|warning| warn(warning));
-    if parsed.flags.print_flags_final {
-        Stream::Output.print_line(flags::final_values(&parsed.flags).trim_end());
-    }
-    launch.action = action.ok_or(LaunchError::NothingToRun)?;
-    launch.java_home = home::ensure(&launch.jdk).unwrap_or_else(|_| launch.jdk.home.clone());
-    Ok(boot::run(launch, parsed.flags))
+    Ok((launch, parsed, action))
 }
 
 fn warn(message: &str) {

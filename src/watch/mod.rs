@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use std::thread::sleep;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use console::Term;
 
 use crate::launcher::Stream;
@@ -44,6 +44,10 @@ enum WatchError {
     NoCounters(u32),
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+pub fn parser() -> clap::Command {
+    Options::command()
 }
 
 pub fn run(arguments: &[OsString]) -> ExitCode {

@@ -41,8 +41,8 @@ fn record(report: &Report, timing: &Timing) -> Value {
         "runs": times.len(),
         "outliers": statistics::outliers(&times),
         "peak_memory_byte": timing.peak_memory(),
-        "warm_boot_image_runs": timing.warm_runs().map(|[runs, _]| runs),
-        "warm_program_cache_runs": timing.warm_runs().map(|[_, runs]| runs),
+        "warm_boot_image_runs": timing.warm_runs(|caches| caches.boot_image),
+        "warm_program_cache_runs": timing.warm_runs(|caches| caches.program_cache),
         "cpu_breakdown": timing.series.breakdown,
     })
 }

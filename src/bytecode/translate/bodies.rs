@@ -7,8 +7,23 @@ use super::flow::ENTRY_PLACE;
 use super::{Result, Translation};
 use crate::bytecode::intrinsics::{Shortcut, Work};
 use crate::bytecode::{Failure, Leaf, Op, Operand, Slot, Source, Test, intrinsics};
-use crate::classfile::instruction::{BinaryOp, Condition};
-use crate::classfile::{AccessFlags, Kind};
+use crate::classfile::instruction::{BinaryOp, Bytecode, Condition, instructions};
+use crate::classfile::{AccessFlags, Code, Kind};
+
+/// The local variables and the stack. Some generators declare the most that the format allows, whatever they use.
+#[inline]
+fn frame_needs(code: &Code) -> (usize, usize) {
+    let (locals, stack) = (usize::from(code.max_locals), usize::from(code.max_stack));
+    if locals + stack < usize::from(Slot::MAX / 2) {
+        return (locals, stack);
+    }
+    let used = instructions(code.bytecode).map(|(_, bytecode)| match bytecode {
+        Bytecode::Load(_, local) | Bytecode::Store(_, local) | Bytecode::Increment(local, _) => usize::from(local) + 2,
+        _ => 0,
+    });
+    // No instruction adds more than two entries, and a handler starts with one.
+    (locals.min(used.max().unwrap_or(0)), stack.min(2 * code.bytecode.len() + 1))
+}
 
 impl Translation<'_> {
     pub(super) fn body(&mut self) -> Result<()> {
@@ -24,8 +39,8 @@ impl Translation<'_> {
         };
         let (locals, stack, length) = match &source.code {
             Some(code) => {
-                let stack = usize::from(code.max_stack).max(shortcut.map_or(0, |_| parameter_words));
-                (usize::from(code.max_locals).max(parameter_words), stack, code.bytecode.len())
+                let (locals, stack) = frame_needs(code);
+                (locals.max(parameter_words), stack.max(shortcut.map_or(0, |_| parameter_words)), code.bytecode.len())
             }
             None if source.access.contains(AccessFlags::NATIVE) => (parameter_words, parameter_words + 4, 0),
             None => return Err(Failure::Abstract),

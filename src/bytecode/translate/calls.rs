@@ -4,7 +4,7 @@ use super::{Result, Translation};
 use crate::bytecode::intrinsics::StringHelper;
 use crate::bytecode::{CallKind, Failure, Op, Source, intrinsics};
 use crate::classfile::instruction::{BinaryOp, InvokeKind};
-use crate::classfile::{BasicType, Kind, MemberRef, MethodDescriptor};
+use crate::classfile::{BasicType, Kind, MemberRef, MethodDescriptor, Tag};
 
 /// Where an array's elements start, as the heap lays it out.
 const ELEMENTS_OFFSET: i64 = 16;
@@ -46,7 +46,8 @@ impl Translation<'_> {
         let callee = self.source.pool.member(index).ok_or(Failure::Malformed)?;
         let (parameters, result) = signature(callee.descriptor);
         let count = parameters + usize::from(kind != InvokeKind::Static);
-        let intrinsic = intrinsics::replacement(&callee, self.source.supports);
+        // Naming a class as an interface is an error, which only resolution finds.
+        let intrinsic = intrinsics::replacement(&callee, self.source.supports).filter(|_| callee.tag == Tag::Method);
         if let Some(op) =
             intrinsic.filter(|&op| kind == if op == Op::GetClass { InvokeKind::Virtual } else { InvokeKind::Static })
         {

@@ -25,14 +25,16 @@ impl<'a, H: Hierarchy> Method<'_, 'a, H> {
     }
 
     #[inline]
-    pub fn field(&mut self, index: u16) -> Step<Target<'a>> {
+    pub fn field(&mut self, bytecode: Bytecode<'a>, index: u16) -> Step<Target<'a>> {
         let field = self.target(index, |tag| tag == Tag::Field)?;
-        ensure!(!field.owner.is_array(), "Expecting reference to class at constant pool index {index}");
+        // A static field of an array fails only when it is resolved.
+        let is_static = matches!(bytecode, Bytecode::GetStatic(_) | Bytecode::PutStatic(_));
+        ensure!(is_static || !field.owner.is_array(), "Expecting reference to class at constant pool index {index}");
         Ok(field)
     }
 
     pub fn access_field(&mut self, bytecode: Bytecode<'a>, index: u16) -> Step {
-        let field = self.field(index)?;
+        let field = self.field(bytecode, index)?;
         let value = field.signature.result.unwrap_or(Type::Top);
         let is_write = matches!(bytecode, Bytecode::PutField(_) | Bytecode::PutStatic(_));
         if is_write {

@@ -107,7 +107,9 @@ impl<'a, H: Hierarchy> Method<'_, 'a, H> {
             Load(kind, local) | Store(kind, local) => self.local_index(kind, local).map(drop),
             Increment(local, _) | Ret(local) => self.local_index(Kind::Int, local).map(drop),
             Switch(switch) => self.check_switch(switch),
-            GetStatic(index) | PutStatic(index) | GetField(index) | PutField(index) => self.field(index).map(drop),
+            GetStatic(index) | PutStatic(index) | GetField(index) | PutField(index) => {
+                self.field(bytecode, index).map(drop)
+            }
             Invoke(kind, index) => self.callee(kind, index).map(drop),
             InvokeDynamic(index) => self.call_site(index).map(drop),
             New(index) => self.instantiable(index).map(drop),

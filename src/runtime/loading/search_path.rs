@@ -11,8 +11,7 @@ use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 use rustc_hash::FxHashMap;
 
-/// No class file is larger.
-const MAX_SIZE: u64 = i32::MAX as u64;
+use crate::classfile::MAX_CLASS_SIZE;
 
 pub struct SearchPath(Vec<Entry>);
 
@@ -42,14 +41,14 @@ impl Entry {
     fn read(&self, name: &str) -> Option<Vec<u8>> {
         match self.jar.get_or_init(|| Jar::open(&self.path)) {
             Some(jar) => jar.read(name),
-            None => fs::read(self.path.join(name.trim_start_matches('/'))).ok(),
+            None => read_bounded(fs::File::open(self.path.join(name.trim_start_matches('/'))).ok()?),
         }
     }
 }
 
 impl Jar {
     pub fn open(path: &Path) -> Option<Jar> {
-        let archive = ZipArchive::from_slice(fs::read(path).ok()?).ok()?;
+        let archive = ZipArchive::from_slice(path.is_file().then(|| fs::read(path))?.ok()?).ok()?;
         let records = archive.entries().map_while(Result::ok);
         let files =
             records.map(|file| (file.file_path().as_bytes().to_vec(), (file.wayfinder(), file.compression_method())));
@@ -68,10 +67,16 @@ impl Jar {
         let &(place, method) = self.files.get(name.as_bytes())?;
         let stored = self.archive.get_entry(place).ok()?.data();
         if method == CompressionMethod::STORE {
-            return Some(stored.to_vec());
+            read_bounded(stored)
+        } else {
+            read_bounded(DeflateDecoder::new(stored))
         }
-        let mut bytes = Vec::new();
-        DeflateDecoder::new(stored).take(MAX_SIZE).read_to_end(&mut bytes).ok()?;
-        Some(bytes)
     }
+}
+
+/// Enough of a file for the parser to see that it is too large.
+fn read_bounded(file: impl Read) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_CLASS_SIZE as u64 + 1).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
 }

@@ -1,6 +1,8 @@
 //! Objects that are known while compiling, and the fields of theirs that will never change.
 
 use super::Builder;
+use crate::classfile::Version;
+use crate::classfile::instruction::{Bytecode, instructions};
 use crate::classfile::{AccessFlags, BasicType, Kind};
 use crate::heap::layout::ELEMENTS_OFFSET;
 use crate::heap::{Handle, Object};
@@ -77,10 +79,28 @@ fn is_stable(field: &Field) -> bool {
         && field.attributes().annotation_types().any(|name| name == b"Ljdk/internal/vm/annotation/Stable;")
 }
 
+/// Before Java 9, any method of a class could write its final fields.
+fn is_written_late(field: &Field) -> bool {
+    let (class, initializer) = (field.class(), if field.is_static() { "<clinit>" } else { "<init>" });
+    let writes = |(_, bytecode)| match bytecode {
+        Bytecode::PutStatic(index) | Bytecode::PutField(index) => {
+            class.pool().member(index).is_some_and(|written| written.name == field.name())
+        }
+        _ => false,
+    };
+    let others = class.methods.get().iter().filter(|method| method.name() != initializer.as_bytes());
+    let mut codes = others.filter_map(|method| method.attributes().code());
+    // The library's generated classes are of old versions, but do no such thing.
+    class.pool().major_version() < Version::JAVA_9
+        && !class.flags.contains(ClassFlags::BOOT)
+        && codes.any(|code| instructions(code.bytecode).any(writes))
+}
+
 fn is_constant(field: &Field) -> bool {
     let class = field.class();
     match (field.access.contains(AccessFlags::FINAL), field.is_static()) {
         (false, _) => false,
+        _ if is_written_late(field) => false,
         // `System.setOut` and its kin write final fields.
         (true, true) => class.is_initialized() && class.name != b"java/lang/System",
         // A call site's target is declared final, and changed by the VM.
