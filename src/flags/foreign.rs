@@ -72,10 +72,8 @@ pub(super) static GROUPS: &[Group] = &[
             CMSClassUnloadingEnabled CMSParallelRemarkEnabled CompactStrings
             CompressedClassSpaceSize CreateCoredumpOnCrash DebugNonSafepoints
             EliminateAllocations EliminateLocks EnableDynamicAgentLoading ErrorFile
-            ExplicitGCInvokesConcurrent
-            G1MixedGCCountTarget G1NewSizePercent G1PeriodicGCInterval
-            G1RSetUpdatingPauseTimePercent InitialCodeCacheSize
-            InitialTenuringThreshold InlineSmallCode
+            ExplicitGCInvokesConcurrent G1MixedGCCountTarget G1NewSizePercent G1PeriodicGCInterval
+            G1RSetUpdatingPauseTimePercent InitialCodeCacheSize InitialTenuringThreshold InlineSmallCode
             MaxMetaspaceFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage
             NativeMemoryTracking OmitStackTraceInFastThrow OptimizeStringConcat
             ParallelRefProcEnabled PreserveFramePointer ResizeTLAB

@@ -26,6 +26,14 @@ struct Candidate {
     remembered: Vec<Card>,
 }
 
+/// The old part of a collection set.
+#[derive(Default)]
+pub struct Taken {
+    pub regions: Vec<Region>,
+    pub live: usize,
+    pub work: usize,
+}
+
 pub struct Candidates {
     regions: &'static Regions,
     /// The most urgent is last.
@@ -100,27 +108,27 @@ impl Candidates {
         }
     }
 
-    /// Takes the most urgent regions, as many as these limits on their work and their live bytes allow; the first
-    /// whatever its work. It dirties the cards that refer to them, and returns them with their live bytes, and the work.
-    pub fn take(&mut self, most_work: usize, most_live: usize) -> (Vec<(Region, usize)>, usize) {
-        let (mut taken, mut work, mut live) = (Vec::new(), 0, 0);
-        while let Some(Candidate { region, live: its_live, remembered }) = self.waiting.last_mut() {
+    /// Takes the most urgent regions, as many as these limits allow, but the first whatever its work. It dirties the cards
+    /// that refer to them.
+    pub fn take(&mut self, most_work: usize, most_live: usize) -> Taken {
+        let mut taken = Taken::default();
+        while let Some(Candidate { region, live, remembered }) = self.waiting.last_mut() {
             let urgency = self.urgency_of_region[region.0];
             let urgency_of = |card: &Card| &self.urgency_of_card[card.0 as usize];
             remembered.retain(|card| urgency_of(card).load(Relaxed) == urgency);
-            let with_it = work + policy::work(*its_live, remembered.len());
-            if with_it > most_work && !taken.is_empty() || live + *its_live > most_live {
+            let (work, live) = (taken.work + policy::work(*live, remembered.len()), taken.live + *live);
+            if work > most_work && !taken.regions.is_empty() || live > most_live {
                 break;
             }
             for card in remembered {
                 urgency_of(card).store(0, Relaxed);
                 card_table::dirty(Address((card.0 as usize) << CARD_SHIFT));
             }
-            (work, live) = (with_it, live + *its_live);
             self.urgency_of_region[region.0] = 0;
-            taken.push((*region, *its_live));
+            (taken.work, taken.live) = (work, live);
+            taken.regions.push(*region);
             self.waiting.pop();
         }
-        (taken, work)
+        taken
     }
 }

@@ -12,8 +12,8 @@
 //! The thread works in slices, and pauses come only between them. A full collection ends the cycle.
 
 use std::ops::Range;
-use std::time::Duration;
 
+use super::policy::Progress;
 use super::{G1, State};
 use crate::events::{Cause, Kind, MARK_CYCLE, Work};
 use crate::flags::flags;
@@ -68,7 +68,7 @@ impl State {
         if self.cycle.is_marking() {
             self.stage = Stage::Concurrent(id);
             (self.wants_cycle, self.has_marked) = (false, true);
-            (self.cycle_base, self.cycle_growth, self.cycle_time) = (self.size_of(Role::is_old), 0, Duration::ZERO);
+            self.progress = Progress::start(self.size_of(Role::is_old));
         }
     }
 
@@ -120,7 +120,8 @@ impl State {
     fn clean_up(&mut self, mut marked: Vec<(Region, usize)>) -> Work {
         let mut clock = PhaseClock::start();
         // What was promoted meanwhile has marks whether it lives or not.
-        self.policy.record_live(marked.iter().map(|&(_, live)| live).sum::<usize>().saturating_sub(self.cycle_growth));
+        self.policy
+            .record_live(marked.iter().map(|&(_, live)| live).sum::<usize>().saturating_sub(self.progress.growth));
         for (region, _) in marked.extract_if(.., |&mut (_, live)| live == 0) {
             self.holds_dead[region.0] = false;
             self.free(region);
@@ -136,7 +137,7 @@ impl State {
     fn rebuild(&mut self, region: Region, start: Address) -> bool {
         let objects = self.regions.objects(region);
         let slice = start..objects.end.min(start + SLICE);
-        if !self.candidates.is_empty() {
+        if !self.candidates.is_empty() && !slice.is_empty() {
             let mut moved = Vec::new();
             let note = |run: Run| run.for_each(|slot| self.candidates.note(slot.address(), slot.load(), &mut moved));
             self.for_each_live_run(slice.clone(), note);
@@ -159,7 +160,7 @@ impl State {
     }
 
     fn end_cycle(&mut self) {
-        self.policy.record_cycle(self.cycle_base, self.cycle_growth, self.cycle_time);
+        self.policy.record_cycle(self.progress.old, self.progress.growth, self.progress.time());
         self.stage = if self.candidates.is_empty() { Stage::Idle } else { Stage::Rebuilt };
     }
 }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::State;
 use super::allocator::Allocator;
-use super::candidates::Card;
+use super::candidates::{Card, Taken};
 use super::cycle::Stage;
 use super::policy::{self, Sample};
 use crate::events::{Kind, Work};
@@ -23,12 +23,13 @@ use crate::gc::collector::Extent;
 use crate::gc::filler;
 use crate::gc::pause::{self, Pause};
 use crate::gc::scan::{Run, Slot, object_at};
-use crate::gc::scavenger::{self, Evacuation, Target};
+use crate::gc::scavenger::{self, Evacuation, Scavenged, Target};
 use crate::heap::card_table::{self, CARD_SIZE};
 use crate::heap::layout::{AGE_MASK, AGE_SHIFT};
 use crate::heap::{Object, Region, Regions, Role};
 use crate::memory::{Address, MB};
 use crate::method_area::Shape;
+use crate::thread::World;
 
 /// The age at which a humongous array of primitives turns old. Until then the cards that refer to it stay dirty.
 const HUMONGOUS_TENURING_AGE: u8 = 4;
@@ -127,39 +128,20 @@ impl State {
     pub(super) fn evacuate(&mut self, pause: &Pause, kind: Kind, threads: usize) -> Work {
         let (started, regions, allocated) = (Instant::now(), self.regions, self.allocated());
         self.tenure_humongous_with_references(LARGEST_YOUNG_WITH_REFERENCES);
-        let (mut collected, old_work) = if kind == Kind::Mixed {
-            let (work, live) = self.policy.old_allowance(allocated, self.size_of(|role| role == Role::Free));
-            self.candidates.take(work, live)
-        } else {
-            (Vec::new(), 0)
-        };
-        let (has_old, old_size) = (!collected.is_empty(), collected.iter().map(|&(_, live)| live).sum());
-        collected.extend(regions.having(Role::is_young).map(|region| (region, 0)));
-        collected.iter().for_each(|&(region, _)| self.is_collected[region.0] = true);
+        let (most_work, most_live) = self.policy.old_allowance(allocated, self.size_of(|role| role == Role::Free));
+        let old = if kind == Kind::Mixed { self.candidates.take(most_work, most_live) } else { Taken::default() };
+        let collected: Vec<_> = regions.having(Role::is_young).chain(old.regions.iter().copied()).collect();
+        collected.iter().for_each(|region| self.is_collected[region.0] = true);
 
         // The cards are all cleaned first, since promotion dirties some anew.
         let staying = regions.having(Role::is_old).filter(|region| !self.is_collected[region.0]);
         let dirty: Vec<_> = staying.flat_map(|region| card_table::take_dirty(regions.objects(region))).collect();
-        let old_before = self.cycle.is_marking().then(|| self.objects_of(|role| role == Role::Old));
         let cards = dirty.iter().map(|range| (range.end - range.start).div_ceil(CARD_SIZE)).sum();
-        let (survivor_regions, all_moved) = (self.policy.survivor_regions(), Mutex::default());
-        let set = CollectionSet {
-            state: self,
-            regions,
-            is_collected: &self.is_collected,
-            has_old,
-            has_candidates: !self.candidates.is_empty(),
-            survivors: &Allocator::new(regions, Role::Survivor, survivor_regions),
-            cards: &Cards::new(dirty.iter().cloned()),
-            moved: Vec::new(),
-            all_moved: &all_moved,
-        };
-        let discovery = pause::discovery(Extent::Young);
-        let mut scavenged = scavenger::scavenge(pause.world, set, threads, self.tenuring_threshold, discovery);
-        self.candidates.file(all_moved.into_inner());
+        let old_before = self.cycle.is_marking().then(|| self.objects_of(|role| role == Role::Old));
 
+        let mut scavenged = self.scavenge(pause.world, threads, &dirty, !old.regions.is_empty());
         let has_failed = self.keep_in_place(&mut scavenged.self_forwarded);
-        for (region, _) in collected {
+        for region in collected {
             if std::mem::take(&mut self.is_collected[region.0]) {
                 self.free(region);
             }
@@ -167,9 +149,11 @@ impl State {
         if let Some(before) = old_before {
             self.keep_marker_up(threads, dirty, &before);
         }
+
+        let time = started.elapsed();
         self.young_after_pause = self.size_of(Role::is_young);
-        self.cycle_growth += scavenged.promoted;
-        self.cycle_time += pause.running;
+        self.progress.growth += scavenged.promoted;
+        self.progress.started += time;
         self.stage = match self.stage {
             Stage::Rebuilt => Stage::Mixed,
             Stage::Mixed if self.candidates.is_empty() => Stage::Idle,
@@ -179,15 +163,33 @@ impl State {
             return Work::PromotionFailed;
         }
         let copied = scavenged.promoted + scavenged.bytes_by_age.iter().sum::<usize>();
-        let (survived, young_work) =
-            (copied.saturating_sub(old_size), policy::work(copied, cards).saturating_sub(old_work));
-        let (time, running) = (started.elapsed(), pause.running);
-        self.staffing.record(threads, time, young_work + old_work);
-        self.policy.record(&Sample { time, running, allocated, survived, young_work, old_work });
-        let desired = survivor_regions * regions.size() * flags().target_survivor_ratio as usize / 100;
-        let tenuring = scavenged.tenuring(desired);
+        let (survived, work) = (copied.saturating_sub(old.live), policy::work(copied, cards));
+        let (young_work, old_work) = (work.saturating_sub(old.work), old.work);
+        self.staffing.record(threads, time, work);
+        self.policy.record(&Sample { time, running: pause.running, allocated, survived, young_work, old_work });
+        let survivor_size = self.policy.survivor_regions() * regions.size();
+        let tenuring = scavenged.tenuring(survivor_size * flags().target_survivor_ratio as usize / 100);
         self.tenuring_threshold = tenuring.threshold;
         Work::Minor(tenuring)
+    }
+
+    fn scavenge(&mut self, world: &World, threads: usize, dirty: &[Range<Address>], has_old: bool) -> Scavenged {
+        let all_moved = Mutex::default();
+        let set = CollectionSet {
+            state: self,
+            regions: self.regions,
+            is_collected: &self.is_collected,
+            has_old,
+            has_candidates: !self.candidates.is_empty(),
+            survivors: &Allocator::new(self.regions, Role::Survivor, self.policy.survivor_regions()),
+            cards: &Cards::new(dirty.iter().cloned()),
+            moved: Vec::new(),
+            all_moved: &all_moved,
+        };
+        let discovery = pause::discovery(Extent::Young);
+        let scavenged = scavenger::scavenge(world, set, threads, self.tenuring_threshold, discovery);
+        self.candidates.file(all_moved.into_inner());
+        scavenged
     }
 
     pub(super) fn free(&self, region: Region) {
@@ -236,7 +238,7 @@ impl State {
             top = object + size;
         }
         self.regions.reassign(region, Role::Old, top - self.regions.bottom(region));
-        self.cycle_growth += self.regions.size();
+        self.progress.growth += self.regions.size();
     }
 
     /// Tenures those above a size. They are new, so their cards are dirty wherever they hold anything.
@@ -255,6 +257,6 @@ impl State {
         let size = object_at(object).size();
         self.heap.old_starts.record(object, size);
         self.regions.hold_humongous(object, size);
-        self.cycle_growth += size;
+        self.progress.growth += size;
     }
 }

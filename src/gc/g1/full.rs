@@ -11,7 +11,7 @@ use crate::gc::compactor::{self, Compactor, Forwarding, Move};
 use crate::gc::marker::{self, Within};
 use crate::gc::pause::{self, PhaseClock};
 use crate::gc::scan::object_at;
-use crate::heap::{Generations, Region, Regions, Role, card_table};
+use crate::heap::{Generations, Regions, Role, card_table};
 use crate::memory::{Address, MapError};
 use crate::thread::World;
 
@@ -98,7 +98,7 @@ impl State {
 
     fn adopt(&mut self, Plan { filled, humongous, .. }: Plan) {
         let regions = self.regions;
-        regions.having(|_| true).for_each(|region: Region| regions.free(region));
+        regions.having(|_| true).for_each(|region| regions.free(region));
         self.old.restart(usize::MAX);
         self.young_after_pause = 0;
         for objects in &filled {

@@ -31,7 +31,7 @@ use parking_lot::Mutex;
 use self::allocator::Allocator;
 use self::candidates::Candidates;
 use self::cycle::Stage;
-use self::policy::Policy;
+use self::policy::{Policy, Progress};
 use super::allocation::take_with_buffer;
 use super::bitmap::Bitmap;
 use super::collector::{Collector, Extent};
@@ -80,11 +80,8 @@ struct State {
     wants_cycle: bool,
     /// Whether one has started since the last full collection.
     has_marked: bool,
-    /// The size of the old generation when the last cycle started, the bytes that have turned old since, and how long the
-    /// program has run.
-    cycle_base: usize,
-    cycle_growth: usize,
-    cycle_time: Duration,
+    progress: Progress,
+    /// The size of the young regions that the last pause left.
     young_after_pause: usize,
     has_service: bool,
     full: full::Tables,
@@ -107,9 +104,7 @@ impl G1 {
             stage: Stage::Idle,
             wants_cycle: false,
             has_marked: false,
-            cycle_base: 0,
-            cycle_growth: 0,
-            cycle_time: Duration::ZERO,
+            progress: Progress::start(0),
             young_after_pause: 0,
             has_service: false,
             full: full::Tables::new(heap)?,
@@ -128,7 +123,7 @@ impl G1 {
         let regions = state.policy.plan_eden(old, survivors, state.stage == Stage::Mixed);
         self.eden.restart(regions);
         if let Stage::Concurrent(_) = state.stage {
-            self.eden.pace(state.policy.pace(state.cycle_base, state.cycle_time, free));
+            self.eden.pace(state.policy.pace(state.progress.old, state.progress.time(), free));
         }
         self.eden_size.store(regions * self.regions.size(), Relaxed);
         self.budget.store(state.policy.budget(), Relaxed);
@@ -136,9 +131,8 @@ impl G1 {
     }
 
     /// Runs a young or mixed collection, and a full one if the program could not go on after that.
-    fn collect_young(&'static self, state: &mut State, pause: &mut Pause, cause: Cause, wants_cycle: bool) {
+    fn collect_young(&'static self, state: &mut State, pause: &mut Pause, cause: Cause) {
         let refused = self.refused.swap(0, Relaxed);
-        state.wants_cycle |= wants_cycle;
         let is_due = || state.size_of(Role::is_old) + refused > state.policy.marking_threshold();
         let kind = match state.stage {
             Stage::Idle if state.cycle.is_idle() && (state.wants_cycle || is_due()) => Kind::ConcurrentStart,
@@ -146,15 +140,15 @@ impl G1 {
             Stage::Mixed => Kind::Mixed,
             _ => Kind::Young,
         };
-        let [cause, last_cause] = match cause {
-            Cause::AllocationFailure if refused > 0 => [Cause::HumongousAllocation, Cause::Compaction],
-            Cause::AllocationFailure | Cause::Evacuation => [Cause::Evacuation, Cause::Compaction],
-            _ => [cause; 2],
+        let young_cause = match cause {
+            Cause::AllocationFailure if refused > 0 => Cause::HumongousAllocation,
+            Cause::AllocationFailure => Cause::Evacuation,
+            _ => cause,
         };
         // With nowhere to copy to, only dead regions could be freed, and that seldom lasts.
         if self.regions.has_free_run(1) || self.regions.count(|role| role == Role::YoungHumongous) > 0 {
             let threads = state.staffing.threads(Duration::ZERO);
-            pause.measure(kind, cause, threads, |pause| {
+            pause.measure(kind, young_cause, threads, |pause| {
                 let work = state.evacuate(pause, kind, threads);
                 if kind == Kind::ConcurrentStart {
                     state.start_cycle(pause.world, self);
@@ -165,11 +159,12 @@ impl G1 {
             });
         }
         if !self.regions.has_free_run(refused.div_ceil(self.regions.size()).max(1)) {
-            self.collect_whole(state, pause, Extent::Whole, last_cause);
+            self.collect_whole(state, pause, Extent::Whole, Cause::AllocationFailure);
         }
     }
 
     fn collect_whole(&self, state: &mut State, pause: &mut Pause, extent: Extent, cause: Cause) {
+        let cause = if cause == Cause::AllocationFailure { Cause::Compaction } else { cause };
         let threads = workers::worth(flags().parallel_threads(), policy::full_time(state.size_of(Role::is_old)));
         pause.measure(Kind::Full, cause, threads, |pause| {
             let work = state.compact(pause.world, extent, cause, threads);
@@ -228,15 +223,16 @@ impl Collector for G1 {
 
     fn collect(&'static self, pause: &mut Pause, extent: Extent, cause: Cause) {
         let state = &mut *self.state.lock();
-        match (extent, cause) {
-            (Extent::Young, _) => self.collect_young(state, pause, cause, false),
-            (_, Cause::MetadataThreshold) => self.collect_young(state, pause, cause, true),
-            // Full collections take turns with whole cycles.
-            (_, Cause::Stress) if !state.has_marked || state.stage != Stage::Idle => {
-                self.collect_young(state, pause, cause, !state.has_marked);
-            }
-            (_, Cause::AllocationFailure) => self.collect_whole(state, pause, extent, Cause::Compaction),
-            _ => self.collect_whole(state, pause, extent, cause),
+        // Under stress, full collections take turns with whole cycles.
+        let asks_for_cycle = match cause {
+            Cause::Stress => extent != Extent::Young && !state.has_marked,
+            _ => cause == Cause::MetadataThreshold,
+        };
+        state.wants_cycle |= asks_for_cycle;
+        if extent == Extent::Young || asks_for_cycle || cause == Cause::Stress && state.stage != Stage::Idle {
+            self.collect_young(state, pause, cause);
+        } else {
+            self.collect_whole(state, pause, extent, cause);
         }
     }
 

@@ -10,6 +10,7 @@
 
 use std::time::Duration;
 
+use crate::events::uptime;
 use crate::flags::Flags;
 use crate::gc::average::Average;
 use crate::heap::Bounds;
@@ -54,6 +55,25 @@ pub struct Sample {
     pub survived: usize,
     pub young_work: usize,
     pub old_work: usize,
+}
+
+/// How far a concurrent cycle has come.
+pub struct Progress {
+    /// The size of the old generation at its start, and the bytes that have turned old since.
+    pub old: usize,
+    pub growth: usize,
+    /// The [`uptime`] at its start, put off by the pauses since, in which it cannot work.
+    pub started: Duration,
+}
+
+impl Progress {
+    pub fn start(old: usize) -> Progress {
+        Progress { old, growth: 0, started: uptime() }
+    }
+
+    pub fn time(&self) -> Duration {
+        uptime().saturating_sub(self.started)
+    }
 }
 
 pub struct Policy<'a> {

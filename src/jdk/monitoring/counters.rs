@@ -141,7 +141,9 @@ fn note_compilations(note: Note) {
 }
 
 fn note_spaces(note: Note, now: &Occupancy, minor_collections: u64) {
-    let [eden, survivor, old] = gc::pool_bounds();
+    let [.., whole] = gc::pool_bounds();
+    let [eden, survivor, old] =
+        gc::pool_bounds().map(|it| if it.max == 0 { Bounds { initial: 0, ..whole } } else { it });
     let (idle, is_regional) = (Usage { used: 0, ..now.survivor }, flags().use_g1_gc);
     // The survivor spaces swap at each minor collection. G1 has only one, shown as the second.
     let survivors = match minor_collections % 2 {
@@ -161,7 +163,7 @@ fn note_spaces(note: Note, now: &Occupancy, minor_collections: u64) {
             area(&format_args!("generation.{index}.space.{space}"), usage, ("init", initial), max);
             (total, least, most) = (total + usage, least + initial, most + max);
         }
-        area(&format_args!("generation.{index}"), total, ("min", least), most);
+        area(&format_args!("generation.{index}"), total, ("min", least), if is_regional { whole.max } else { most });
     }
     area(&"metaspace", now.metaspace, ("min", 0), flags().max_metaspace_size.unwrap_or(METASPACE.len()));
     area(&"codecache", now.code_cache, ("min", 0), code_cache::usage().1);
