@@ -7,6 +7,7 @@
 mod encode;
 
 mod assembler;
+pub mod ciphers;
 mod control;
 mod disassemble;
 mod features;

@@ -16,6 +16,9 @@ pub enum VectorOp {
     Xor,
     Min,
     Max,
+    /// The comparisons set all of a lane's bits, or none.
+    Equal,
+    Greater,
     /// The shifts take a distance for each lane.
     ShiftLeft,
     ShiftRight,
@@ -106,11 +109,18 @@ impl Assembler {
             Add Size::Byte => vpaddb, Add Size::Word => vpaddw, Add Size::Dword => vpaddd, Add _ => vpaddq,
             Sub Size::Byte => vpsubb, Sub Size::Word => vpsubw, Sub Size::Dword => vpsubd, Sub _ => vpsubq,
             Mul _ => vpmulld, And _ => vpand, Or _ => vpor, Xor _ => vpxor, Min _ => vpminsd, Max _ => vpmaxsd,
+            Equal Size::Dword => vpcmpeqd, Equal _ => vpcmpeqq, Greater Size::Dword => vpcmpgtd, Greater _ => vpcmpgtq,
             ShiftLeft Size::Dword => vpsllvd, ShiftLeft _ => vpsllvq, ShiftRight _ => vpsravd,
             ShiftRightUnsigned Size::Dword => vpsrlvd, ShiftRightUnsigned _ => vpsrlvq,
             FloatAdd Size::Dword => vaddps, FloatAdd _ => vaddpd, FloatSub Size::Dword => vsubps, FloatSub _ => vsubpd,
             FloatMul Size::Dword => vmulps, FloatMul _ => vmulpd, FloatDiv Size::Dword => vdivps, FloatDiv _ => vdivpd,
         }
+    }
+
+    /// Takes the lanes of `set` where a comparison has set `mask`, and those of `clear` elsewhere.
+    pub fn blend(&mut self, destination: Reg, mask: Reg, set: Reg, clear: Reg) {
+        let asm = self;
+        x64!(asm; vpblendvb Ry(destination.code()), Ry(clear.code()), Ry(set.code()), Ry(mask.code()));
     }
 
     /// Ends a stretch of vector code, or the scalar SSE instructions after it would be slow.

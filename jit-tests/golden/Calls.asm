@@ -73,7 +73,7 @@ Calls::manyClasses(LCalls$Square;)I, frame of 32 bytes
     ; @1 invokevirtual Calls$Square.corners:()I  |  s1 = Call(Invoke(Virtual), Some(Int)) s0
         mov eax, [rdi]
         and eax, 0xffffff00
-        mov eax, [rax+0x114]
+        mov eax, [rax+0x124]
         mov edx, [rax]
         call rdx
         mov ecx, eax
@@ -91,7 +91,7 @@ Calls::oneClass(LCalls$Square;)I, frame of 32 bytes
     ; @1 invokevirtual Calls$Square.corners:()I  |  s1 = Call(Invoke(Virtual), Some(Int)) s0
         mov eax, [rdi]
         and eax, 0xffffff00
-        mov eax, [rax+0x114]
+        mov eax, [rax+0x124]
         cmp eax, <Calls$Square::corners>
         jne L1
     ; [Calls$Square::corners] @1 ireturn  |  Return(Int) 4
@@ -105,7 +105,7 @@ L1:
     ; out of line
         mov eax, [rdi]
         and eax, 0xffffff00
-        mov eax, [rax+0x114]
+        mov eax, [rax+0x124]
         mov edx, [rax]
         call rdx
         mov ecx, eax

@@ -213,6 +213,15 @@ pub(super) fn bytecode_shortcut(class: &[u8], name: &[u8], descriptor: &[u8]) ->
         b"java/util/Base64$Encoder" if (name, descriptor) == (b"encodeBlock", b"([BII[BIZ)V") => EncodeBase64,
         b"java/util/Base64$Decoder" if (name, descriptor) == (b"decodeBlock", b"([BII[BIZZ)I") => DecodeBase64,
         b"java/util/zip/CRC32C" if (name, descriptor) == (b"updateBytes", b"(I[BII)I") => Crc32c,
+        _ if let Some(class) = class.strip_prefix(b"com/sun/crypto/provider/") => match (class, name, descriptor) {
+            (b"AESCrypt", b"implEncryptBlock", b"([BI[BI)V") => AesEncrypt,
+            (b"AESCrypt", b"implDecryptBlock", b"([BI[BI)V") => AesDecrypt,
+            (b"CounterMode", b"implCrypt", b"([BII[BI)I") => AesCount,
+            (b"CipherBlockChaining", b"implEncrypt", b"([BII[BI)I") => AesChainEncrypt,
+            (b"CipherBlockChaining", b"implDecrypt", b"([BII[BI)I") => AesChainDecrypt,
+            (b"GHASH", b"processBlocks", b"([BII[J[J)V") => Ghash,
+            _ => return None,
+        },
         _ if (name, descriptor) == (b"implCompress0", b"([BI)V") => match class {
             b"sun/security/provider/MD5" => Md5,
             b"sun/security/provider/SHA" => Sha1,

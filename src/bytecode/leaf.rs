@@ -81,6 +81,13 @@ macro_rules! with_leaves {
             Sha256: Int, Writes, digests::sha256;
             Sha512: Int, Writes, digests::sha512;
 
+            AesEncrypt: Int, Writes, ciphers::block::<false>;
+            AesDecrypt: Int, Writes, ciphers::block::<true>;
+            AesCount: Int, Writes, ciphers::count;
+            AesChainEncrypt: Int, Writes, ciphers::chain::<false>;
+            AesChainDecrypt: Int, Writes, ciphers::chain::<true>;
+            Ghash: Int, Writes, ciphers::ghash;
+
             IsInstance: Int, Pure, objects::is_instance;
             IsAssignableFrom: Int, Pure, objects::is_assignable_from;
             IsArray: Int, Pure, objects::is_array;

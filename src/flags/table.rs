@@ -207,7 +207,7 @@ flag_table! {
         UseLoopPredicate => use_loop_predicate: bool = true;
         /// Check the range of a loop's counter once, before the loop.
         RangeCheckElimination => range_check_elimination: bool = true;
-        /// Most iterations, where their number is a constant, of a loop that is unrolled whole.
+        /// Most iterations, where their number is a constant, of a loop that is unrolled whole. With 0, none is unrolled at all.
         LoopUnrollLimit => loop_unroll_limit: u32 = 8;
         /// Do several iterations of simple loops at once, with AVX2.
         UseSuperWord => use_super_word: bool = true;

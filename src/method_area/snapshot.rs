@@ -117,6 +117,8 @@ reasons! {
     Range "range predicate"
     /// A library method that the optimiser does itself has met a case that it left out.
     Intrinsic "intrinsic"
+    /// The same, where it took an object to be of the very class that it was declared as.
+    ExactClass "other class"
     /// A class has overridden a method. No frame leaves for this, but the code is not entered again.
     Overridden "new override"
     /// The instruction is about to throw.

@@ -18,6 +18,8 @@ pub enum VectorStep {
     /// Integers that are narrower than a lane are widened.
     Load(usize, BasicType),
     Apply(VectorOp, usize, usize),
+    /// A comparison, the value where it holds, and the value where not.
+    Choose(usize, usize, usize),
     /// Combines a value into a broadcast one, whose lanes are combined alike when the loop ends.
     Gather(VectorOp, usize, usize),
     /// The array, then the value.
@@ -61,6 +63,7 @@ impl Templates<'_> {
                     asm.vector(op, *lane, registers[total], registers[total], registers[value])
                 }
                 VectorStep::Apply(op, left, right) => asm.vector(op, *lane, reg, registers[left], registers[right]),
+                VectorStep::Choose(mask, yes, no) => asm.blend(reg, registers[mask], registers[yes], registers[no]),
                 VectorStep::Store(array, value) => asm.store_vector(elements(array, *lane), registers[value]),
             }
         }

@@ -1,7 +1,6 @@
 //! Calls of C functions that implement native methods. Where each argument goes is worked out once, at binding.
 
 use bromo_arch::foreign::{self, INTEGER_REGISTERS, Place, Placer, Scalar};
-use smallvec::{SmallVec, smallvec};
 
 use super::references::Reference;
 use super::table;
@@ -104,14 +103,18 @@ fn call_directly(thread: &mut Thread, method: &'static Method, arguments: Argume
 fn call(thread: &mut Thread, method: &'static Method, arguments: Arguments, downcall: usize) -> Result<u64> {
     // SAFETY: `binding` leaked it.
     let downcall: &Downcall = unsafe { Address(downcall).as_ref() };
-    let mut words: SmallVec<[u64; 32]> = smallvec![0; downcall.words];
+    let (mut few, mut many) = ([0; Place::REGISTERS + 6], Vec::new());
+    let words = few.get_mut(..downcall.words).unwrap_or_else(|| {
+        many.resize(downcall.words, 0);
+        &mut many
+    });
     words[..2].copy_from_slice(&leading_words(thread, method));
     for (index, &(place, is_reference)) in downcall.moves.iter().enumerate() {
         words[place.index()] = word(arguments, index, is_reference);
     }
     downcall.run(thread, || {
         // SAFETY: as in `call_directly`.
-        let results = unsafe { foreign::call(downcall.function.0, &words) };
+        let results = unsafe { foreign::call(downcall.function.0, words) };
         Scalar { integer: results.integers[0], float: f64::from_bits(results.floats[0]) }
     })
 }

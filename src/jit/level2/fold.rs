@@ -68,6 +68,21 @@ impl Graph {
                 };
                 Some(self.number(kind, value))
             }
+            (
+                Operation::Select(test @ Test { kind: kind @ (Kind::Int | Kind::Long), .. }),
+                _,
+                &[left, right, yes, no],
+            ) if [yes, no] == [left, right] || [no, yes] == [left, right] => {
+                let takes_less = match test.condition {
+                    Condition::Lt | Condition::Le => yes == left,
+                    Condition::Gt | Condition::Ge => yes == right,
+                    Condition::Eq => return Some(no),
+                    Condition::Ne => return Some(yes),
+                };
+                node.op = Operation::Pure(Op::Pair(if takes_less { PairOp::Min } else { PairOp::Max }, kind));
+                node.inputs.truncate(2);
+                None
+            }
             (Operation::Select(test), _, &[left, right, yes, no]) => {
                 self.decide(test, left, right).map(|holds| if holds { yes } else { no })
             }

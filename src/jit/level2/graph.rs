@@ -185,6 +185,8 @@ pub struct Node {
     pub virtuals: Vec<VirtualObject>,
     /// Why a guard deoptimises. `Catches` marks a call that is followed by a test for a pending exception.
     pub reason: Reason,
+    /// What fusion has moved from an element's index to its address, in bytes.
+    pub displacement: u8,
     /// What a raw store may change.
     pub reach: Clobber,
     pub linked: Option<Linked>,
@@ -267,6 +269,7 @@ impl Node {
             state: None,
             virtuals: Vec::new(),
             reason: Reason::Misuse,
+            displacement: 0,
             reach: Clobber::Everything,
             linked: None,
             ty: None,

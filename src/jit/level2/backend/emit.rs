@@ -212,7 +212,7 @@ impl Emitter<'_> {
         let first = || register(inputs[0]);
         let place_of = |place: Place| match place {
             Place::Field(field) => at(first(), field.offset as usize),
-            Place::Element(ty) => Templates::element(ty, first(), inputs[1]),
+            Place::Element(ty) => Templates::element(ty, first(), inputs[1]).plus(node.displacement.into()),
         };
         match node.op {
             Operation::Effect(op @ Op::Call(kind, _)) => {

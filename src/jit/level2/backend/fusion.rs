@@ -1,12 +1,16 @@
 //! Fusing pairs of nodes that one template does better than two. No pass comes after this, so none need know the results.
 
+use rustc_hash::FxHashMap;
+
 use crate::bytecode::{Op, Test};
 use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{BasicType, Kind};
+use crate::heap::layout::ELEMENTS_OFFSET;
 use crate::jit::level2::graph::{Check, Graph, Id, Operation, Place, Property};
-use crate::jit::level2::passes::use_counts;
+use crate::jit::level2::passes::{remove_unused, use_counts};
+use crate::jit::level2::shape::Shape;
 
-pub fn fuse(graph: &mut Graph) {
+pub fn fuse(graph: &mut Graph, shape: &Shape) {
     let uses = use_counts(graph);
     for id in graph.placed().collect::<Vec<Id>>() {
         if let [input, constant] = graph[id].inputs[..]
@@ -17,6 +21,9 @@ pub fn fuse(graph: &mut Graph) {
         }
     }
     graph.settle();
+    if fold_displacements(graph, shape) {
+        remove_unused(graph);
+    }
     fold_null_checks(graph);
 }
 
@@ -45,6 +52,29 @@ fn fuse_with_input(graph: &mut Graph, id: Id, input: Id, constant: i64) {
         }
         _ => {}
     }
+}
+
+/// Reaches `array[i + 1]` by `i`, where that has been an index before and so is not negative. Returns whether any did.
+fn fold_displacements(graph: &mut Graph, shape: &Shape) -> bool {
+    let (mut first_used_in, mut changed) = (FxHashMap::default(), false);
+    for &block in &shape.order {
+        for position in 0..graph.blocks[block].nodes.len() {
+            let id = graph.blocks[block].nodes[position];
+            let (Operation::Load(Place::Element(ty)) | Operation::Store(Place::Element(ty))) = graph[id].op else {
+                continue;
+            };
+            let (base, elements) = graph.as_sum(graph[id].inputs[1]);
+            let bytes = elements * ty.size() as i64;
+            if (1..=i64::from(i8::MAX) - ELEMENTS_OFFSET as i64).contains(&bytes)
+                && first_used_in.get(&base).is_some_and(|&used| graph.dominates(used, block))
+            {
+                (graph[id].inputs[1], graph[id].displacement, changed) = (base, bytes as u8, true);
+            } else {
+                first_used_in.entry(graph[id].inputs[1]).or_insert(block);
+            }
+        }
+    }
+    changed
 }
 
 /// A null check costs nothing where the next node would fault anyway. That node takes the check's state.

@@ -50,7 +50,7 @@ enum Step {
 
 pub fn generate(graph: &mut Graph, roots: &[Option<&'static Root>], request: Request) -> Result<Output, Refusal> {
     let shape = Shape::of(graph);
-    fusion::fuse(graph);
+    fusion::fuse(graph, &shape);
     let liveness = liveness::Liveness::of(graph, &shape);
     let allocation = allocation::allocate(graph, &shape, &liveness, roots, request);
     if allocation.slot_count > MOST_SLOTS {

@@ -14,8 +14,9 @@ use crate::templates::Templates;
 
 /// Where a call has seen more than two classes, one is worth a test if it had this share of the calls.
 const DOMINANT_SHARE: f32 = 0.3;
-/// A first receiver class that has had fewer of the calls than this has been replaced for good.
-const PASSING_SHARE: f32 = 0.005;
+/// A first receiver class that has had less than this share and this number of the calls has been replaced for good.
+const PASSING_SHARE: f32 = 0.03;
+const PASSING_CALLS: f32 = 20.0;
 
 /// A receiver class from the profile.
 #[derive(Clone, Copy)]
@@ -106,7 +107,10 @@ impl Builder<'_> {
         let mut is_complete = others == 0.0;
         let mut seen: Vec<Seen> = Vec::new();
         let first = (1.0 - second - others).max(0.0);
-        let was_passing = is_complete && first < PASSING_SHARE && self.may_guess(at, Reason::OneReceiver);
+        let was_passing = is_complete
+            && first < PASSING_SHARE
+            && first * calls < PASSING_CALLS
+            && self.may_guess(at, Reason::OneReceiver);
         for (class, share) in [(profile.first.get().filter(|_| !was_passing), first), (profile.second.get(), second)] {
             // The profile is shared by all callers, and this one may rule a class out.
             let Some(class) =

@@ -6,7 +6,7 @@ use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{AccessFlags, BasicType, FieldType, Kind};
 use crate::jit::level2::Refusal;
 use crate::jit::level2::graph::{Check, Clobber, Id, Inputs, Node, Operation, Place, Property, Type};
-use crate::method_area::{ClassFlags, Field, Linked, Reason};
+use crate::method_area::{Class, ClassFlags, Field, Linked, Reason};
 
 /// What a block this infrequent does hardly counts.
 const RARE: f32 = 0.05;
@@ -138,12 +138,7 @@ impl Builder<'_> {
                 }
                 inputs[0]
             }
-            (_, Linked::Class(class)) => {
-                let allocation =
-                    self.effect(at, op, (!class.flags.contains(ClassFlags::HAS_FINALIZER)).then_some(linked), inputs);
-                self.graph[allocation].ty = Some(Type::exact(class));
-                allocation
-            }
+            (_, Linked::Class(class)) => self.allocate(at, op, class, inputs),
             (Op::MonitorEnter | Op::MonitorExit, _) => {
                 // Removing the lock of an object that doesn't escape may leave a guard here.
                 let state = self.state_before(at);
@@ -162,6 +157,13 @@ impl Builder<'_> {
             }
             _ => self.effect(at, op, Some(linked), inputs),
         }
+    }
+
+    pub(super) fn allocate(&mut self, at: &Activation, op: Op, class: &'static Class, inputs: &[Id]) -> Id {
+        let linked = (!class.flags.contains(ClassFlags::HAS_FINALIZER)).then_some(Linked::Class(class));
+        let allocation = self.effect(at, op, linked, inputs);
+        self.graph[allocation].ty = Some(Type::exact(class));
+        allocation
     }
 
     fn access_field(&mut self, field: &'static Field, result: Option<Kind>, inputs: &[Id]) -> Id {

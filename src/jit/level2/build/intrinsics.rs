@@ -15,18 +15,30 @@ use crate::method_area::{Class, ClassFlags, Linked, Method, MethodFlags, Reason,
 /// How often a leaf finds room in the thread's buffer.
 const FITTING_SHARE: f32 = 0.99;
 const MOST_COPIED_SINGLY: i64 = 4;
+const MOST_CLONED_FIELDS: usize = 12;
+
+/// Whether an instance is nothing but its memory.
+fn is_plain(class: &Class) -> bool {
+    class.is_initialized()
+        && class.shape == Shape::Instance
+        && !class.access.contains(AccessFlags::ABSTRACT)
+        && !class.flags.contains(ClassFlags::HAS_FINALIZER)
+}
 
 impl Builder<'_> {
     /// The result of a call, or any node if it has none, where nothing need be called.
     pub(super) fn intrinsic(&mut self, at: &mut Activation, target: &'static Method, arguments: &[Id]) -> Option<Id> {
         let class = Some(target.class()).filter(|class| class.flags.contains(ClassFlags::BOOT))?;
-        if class.name == b"java/lang/ref/Reference" && target.name() == b"reachabilityFence" {
-            return Some(self.add(Node::new(Operation::KeepAlive, None, arguments)));
-        }
-        if !target.access.contains(AccessFlags::NATIVE) {
-            return None;
-        }
         match (class.name, target.name(), arguments) {
+            (b"java/lang/ref/Reference", b"reachabilityFence", _) => {
+                Some(self.add(Node::new(Operation::KeepAlive, None, arguments)))
+            }
+            // Its counts are for HotSpot's compiler alone.
+            (b"java/lang/invoke/MethodHandleImpl", b"profileBoolean", &[truth, _]) => Some(truth),
+            (b"java/lang/invoke/MethodHandleImpl", b"isCompileConstant", &[object]) => {
+                Some(self.graph.number(Kind::Int, self.graph[object].is_constant().into()))
+            }
+            _ if !target.access.contains(AccessFlags::NATIVE) => None,
             (b"jdk/internal/reflect/Reflection", b"getCallerClass", _) => {
                 let caller = self.caller_class(at)?;
                 Some(self.object_in(&caller.mirror))
@@ -41,6 +53,7 @@ impl Builder<'_> {
             (b"java/lang/System", b"arraycopy", &[source, from, target, to, count]) => {
                 self.copy_array(at, [(source, from), (target, to)], count)
             }
+            (b"java/lang/Object", b"clone", &[original]) => self.clone_object(at, original),
             (b"java/lang/Class", b"isInstance", &[mirror, object]) if self.constant_class(mirror).is_none() => {
                 self.require_object(at, object);
                 let classes = [self.inspect(Property::Class, object), self.mirrored(mirror)];
@@ -131,17 +144,20 @@ impl Builder<'_> {
     fn copy_array(&mut self, at: &mut Activation, ends: [(Id, Id); 2], count: Id) -> Option<Id> {
         let [source, target] = ends.map(|(array, _)| self.type_of(array).filter(|ty| ty.class.is_array()));
         let (element, zero) = (target.or(source)?.class.element_type, self.graph.number(Kind::Int, 0));
+        let fits = source
+            .zip(target)
+            .is_some_and(|(source, target)| target.is_exact && source.class.is_subtype_of(target.class));
+        (fits || self.may_guess(at, Reason::ExactClass)).then_some(())?;
         ends.iter().for_each(|&(array, _)| self.require_object(at, array));
-        let fits = |(source, target): (Type, Type)| target.is_exact && source.class.is_subtype_of(target.class);
-        if !source.zip(target).is_some_and(fits) {
+        if !fits {
             let classes = ends.map(|(array, _)| self.inspect(Property::Class, array));
             // A subtype of an array's class is an array with elements of the same size.
-            if target.is_some() && element == BasicType::Reference {
-                let fits = self.value(Operation::Inspect(Property::IsSubtype), Kind::Int, &classes);
-                self.require(at, fits, Condition::Ne, zero);
+            let (condition, tested) = if target.is_some() && element == BasicType::Reference {
+                (Condition::Ne, [self.value(Operation::Inspect(Property::IsSubtype), Kind::Int, &classes), zero])
             } else {
-                self.require(at, classes[0], Condition::Eq, classes[1]);
-            }
+                (Condition::Eq, classes)
+            };
+            self.guard(at, Check::Holds(Test::new(condition, Kind::Int)), &tested, Reason::ExactClass);
         }
         self.require(at, count, Condition::Ge, zero);
         for (array, first) in ends {
@@ -165,6 +181,36 @@ impl Builder<'_> {
         });
         let leaf = if element == BasicType::Reference { Leaf::MoveReferences } else { Leaf::MoveBytes };
         Some(self.call_leaf(leaf, &[to, from, bytes]))
+    }
+
+    /// `Object.clone`, as an allocation and a copy.
+    fn clone_object(&mut self, at: &mut Activation, original: Id) -> Option<Id> {
+        let Type { class, is_exact } =
+            self.type_of(original).filter(|ty| ty.is_exact || self.may_guess(at, Reason::ExactClass))?;
+        let fields = class.ancestry().flat_map(|class| class.fields.get()).filter(|field| !field.is_static());
+        // The VM keeps fields of its own in some of the language's classes.
+        let has_only_fields = class.ancestry().all(|class| class.depth == 0 || !class.name.starts_with(b"java/lang/"));
+        let is_simple = is_plain(class) && has_only_fields && fields.clone().count() <= MOST_CLONED_FIELDS;
+        (class.is_array() || is_simple && class.is_subtype_of(self.library_class("java/lang/Cloneable")?))
+            .then_some(())?;
+        self.keep(class);
+        if !is_exact {
+            let expected = self.graph.constant(Operation::Pointer(short_address(class)), Kind::Int);
+            let tested = [self.inspect(Property::Class, original), expected];
+            self.guard(at, Check::Holds(Test::new(Condition::Eq, Kind::Int)), &tested, Reason::ExactClass);
+            self.show_type(original, Type::exact(class));
+        }
+        if class.is_array() {
+            let (length, zero) = (self.length(original), self.graph.number(Kind::Int, 0));
+            let copy = self.allocate(at, Op::NewArray(class.element_type), class, &[length]);
+            return self.copy_array(at, [(original, zero), (copy, zero)], length).map(|_| copy);
+        }
+        let copy = self.allocate(at, Op::New, class, &[]);
+        for place in fields.map(Place::Field) {
+            let value = self.add(Node::new(Operation::Load(place), place.basic_type().kind(), &[original]));
+            self.add(Node::new(Operation::Store(place), None, &[copy, value]));
+        }
+        Some(copy)
     }
 
     /// The two may be one array, so every load comes first.
@@ -193,6 +239,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn call_leaf(&mut self, leaf: Leaf, inputs: &[Id]) -> Id {
+        if leaf == Leaf::Pow && self.graph.number_of(inputs[1]) == Some(2f64.to_bits() as i64) {
+            return self.binary(BinaryOp::Mul, inputs[0], inputs[0]);
+        }
         let call = Node::new(Operation::Effect(Op::CallLeaf(leaf)), Some(leaf.result()), inputs);
         self.add(Node { linked: Some(Linked::Nothing), ..call })
     }
@@ -201,14 +250,10 @@ impl Builder<'_> {
     pub(super) fn with_known_class<'a>(&mut self, op: Op, inputs: &'a [Id]) -> Option<(Op, Linked, &'a [Id])> {
         let Op::CallLeaf(leaf @ (Leaf::AllocateInstance | Leaf::IsInstance | Leaf::NewArray)) = op else { return None };
         let class = self.constant_class(inputs[0])?;
-        let is_plain = class.is_initialized()
-            && class.shape == Shape::Instance
-            && !class.access.contains(AccessFlags::ABSTRACT)
-            && !class.flags.contains(ClassFlags::HAS_FINALIZER);
         let (op, class) = match leaf {
             Leaf::IsInstance => (Op::InstanceOf, class),
             Leaf::NewArray => class.array_class.get().map(|array| (Op::NewArray(array.element_type), array))?,
-            _ => (is_plain.then_some(Op::New)?, class),
+            _ => (is_plain(class).then_some(Op::New)?, class),
         };
         self.keep(class);
         Some((op, Linked::Class(class), &inputs[1..]))

@@ -1,6 +1,9 @@
 //! Removing branches: those on a value that each predecessor knows, and those that a conditional move does better.
 
 use super::cleanup::use_counts;
+use crate::bytecode::Op;
+use crate::classfile::Kind;
+use crate::classfile::instruction::BinaryOp;
 use crate::jit::level2::graph::{BlockId, Graph, Id, Node, Operation};
 use crate::jit::level2::shape::Shape;
 
@@ -53,8 +56,15 @@ fn split_edge(graph: &mut Graph, from: BlockId, position: usize) -> BlockId {
     arm
 }
 
-/// Turns a branch whose arms only choose between integers or references into selects.
-pub fn convert_to_selects(graph: &mut Graph, shape: &Shape) {
+/// Two integers as one value plus two constants, if they are.
+fn as_increments(graph: &Graph, arms: [Id; 2]) -> Option<(Id, [i64; 2])> {
+    let [(base, first), (other, second)] = arms.map(|arm| graph.as_sum(arm));
+    (base == other && matches!(graph[base].kind, Some(Kind::Int | Kind::Long))).then_some((base, [first, second]))
+}
+
+/// Turns a branch whose arms only choose between integers or references into selects. Returns whether there was one.
+pub fn convert_to_selects(graph: &mut Graph, shape: &Shape) -> bool {
+    let mut changed = false;
     for &block in shape.order.iter().rev() {
         let branch = graph.last(block);
         let (Operation::Branch(test), &[yes, no]) = (graph[branch].op, &graph.blocks[block].successors[..]) else {
@@ -70,13 +80,19 @@ pub fn convert_to_selects(graph: &mut Graph, shape: &Shape) {
         let phis: Vec<Id> =
             graph.phis(join).filter(|&phi| graph[phi].inputs[yes_way] != graph[phi].inputs[no_way]).collect();
         let rarer = graph.blocks[yes].frequency.min(graph.blocks[no].frequency);
-        let is_truth = |phi: Id| {
-            [yes_way, no_way].iter().all(|&way| matches!(graph.number_of(graph[phi].inputs[way]), Some(0 | 1)))
-        };
-        let is_truth_value = work.is_empty() && matches!(phis[..], [phi] if is_truth(phi));
+        let arms_of = |phi: Id| [yes_way, no_way].map(|way| graph[phi].inputs[way]);
+        // These cost a cycle or two, and leave a loop without a branch.
+        let is_cheap = matches!(phis[..], [phi] if match (&work[..], arms_of(phi)) {
+            ([], arms) => {
+                let tested = &graph[branch].inputs;
+                arms.iter().all(|&arm| matches!(graph.number_of(arm), Some(0 | 1))) || arms.iter().all(|arm| tested.contains(arm))
+            }
+            ([_], arms) => as_increments(graph, arms).is_some(),
+            _ => false,
+        });
         let is_worthwhile = join == other_join
             && shape.loop_headed_by(join).is_none_or(|_| yes_way.min(no_way) > 0)
-            && (is_truth_value || rarer >= graph.blocks[block].frequency * LEAST_SHARE_TO_CONVERT)
+            && (is_cheap || rarer >= graph.blocks[block].frequency * LEAST_SHARE_TO_CONVERT)
             && work.len() + phis.len() <= MOST_CONVERTED_NODES
             && work.iter().all(|&id| matches!(graph[id].op, Operation::Pure(_) | Operation::Select(_)))
             && phis.iter().chain(&work).all(|&id| graph[id].kind.is_some_and(|kind| !kind.is_floating()));
@@ -86,16 +102,24 @@ pub fn convert_to_selects(graph: &mut Graph, shape: &Shape) {
         work.into_iter().for_each(|id| graph.place_before_jump(block, id));
         let tested = std::mem::take(&mut graph[branch].inputs);
         for phi in phis {
-            let inputs = [tested[0], tested[1], graph[phi].inputs[yes_way], graph[phi].inputs[no_way]];
-            let select = graph.create(block, Node::new(Operation::Select(test), graph[phi].kind, &inputs));
-            graph.place_before_jump(block, select);
-            graph[phi].inputs[yes_way] = select;
+            let (arms, kind) =
+                ([yes_way, no_way].map(|way| graph[phi].inputs[way]), graph[phi].kind.expect("a phi has a kind"));
+            let increments = as_increments(graph, arms);
+            let [yes, no] = increments.map_or(arms, |(_, amounts)| amounts.map(|amount| graph.number(kind, amount)));
+            let mut add = |op: Operation, inputs: &[Id]| {
+                let id = graph.create(block, Node::new(op, Some(kind), inputs));
+                graph.place_before_jump(block, id);
+                id
+            };
+            let select = add(Operation::Select(test), &[tested[0], tested[1], yes, no]);
+            let sum =
+                increments.map(|(base, _)| add(Operation::Pure(Op::Binary(BinaryOp::Add, kind)), &[base, select]));
+            graph[phi].inputs[yes_way] = sum.unwrap_or(select);
         }
-        graph[branch].op = Operation::Jump;
+        (graph[branch].op, changed) = (Operation::Jump, true);
         graph.blocks[block].successors.pop();
         graph.blocks[yes].frequency = graph.blocks[block].frequency;
         [yes, no].into_iter().for_each(|arm| graph.blocks[arm].nodes = vec![graph.last(arm)]);
     }
-    Shape::of(graph);
-    super::cleanup::remove_needless_phis(graph);
+    changed
 }

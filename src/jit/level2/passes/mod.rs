@@ -8,9 +8,10 @@ mod jumps;
 mod memory;
 mod numbering;
 mod ranges;
+mod unrolling;
 pub mod vectors;
 
-pub use cleanup::use_counts;
+pub use cleanup::{remove_unused, use_counts};
 
 use super::graph::{Graph, Operation};
 use super::shape::Shape;
@@ -32,22 +33,29 @@ pub fn optimize(graph: &mut Graph) {
     if jumps::thread(graph, &shape) {
         shape = simplify(graph);
     }
+    if flags.use_conditional_moves && jumps::convert_to_selects(graph, &shape) {
+        shape = simplify(graph);
+    }
+    let mut counted = Vec::new();
     for around in &shape.loops {
         if flags.use_loop_predicate {
             hoisting::hoist(graph, &shape, around);
         }
-        ranges::optimize_counted_loop(graph, &shape, around);
+        counted.extend(ranges::optimize_counted_loop(graph, &shape, around).map(|counter| (around, counter)));
+    }
+    for (around, counter) in counted.into_iter().filter(|_| flags.loop_unroll_limit > 0) {
+        unrolling::unroll(graph, around, &counter);
     }
     for node in graph.nodes.iter_mut().filter(|node| node.op == Operation::Jump) {
         (node.state, node.virtuals) = Default::default();
     }
     if shape.loops.is_empty() {
-        cleanup::remove_unused(graph)
-    } else {
-        shape = simplify(graph)
+        return remove_unused(graph);
     }
-    if flags.use_conditional_moves {
-        jumps::convert_to_selects(graph, &shape);
+    // Hoisting may have emptied more arms.
+    shape = simplify(graph);
+    if flags.use_conditional_moves && jumps::convert_to_selects(graph, &shape) {
+        simplify(graph);
     }
 }
 
@@ -62,6 +70,6 @@ fn simplify(graph: &mut Graph) -> Shape {
         shape = Shape::of(graph);
         cleanup::remove_needless_phis(graph);
     }
-    cleanup::remove_unused(graph);
+    remove_unused(graph);
     shape
 }

@@ -143,13 +143,14 @@ pub fn split_index(graph: &Graph, shape: &Shape, around: &Loop, phi: Id, index: 
     term.is_none_or(|(_, term)| shape.is_invariant(graph, around, term)).then_some((constant, term))
 }
 
-pub fn optimize_counted_loop(graph: &mut Graph, shape: &Shape, around: &Loop) {
-    let Some(counter) = find_counter(graph, shape, around) else { return };
+/// Returns the counter, unless a vector loop now does most of the work.
+pub fn optimize_counted_loop(graph: &mut Graph, shape: &Shape, around: &Loop) -> Option<Counter> {
+    let counter = find_counter(graph, shape, around)?;
     let frequency = |block: BlockId| graph.blocks[block].frequency;
     let is_long = frequency(around.header) >= frequency(around.entry(graph)) * FEWEST_ITERATIONS;
     let may_guard = is_long && may_guard_entry(graph, around, Reason::Range);
     if !rule_out_wrapping(&mut Entry { graph, around }, &counter, may_guard) {
-        return;
+        return None;
     }
     // A loop that synchronises, or has no real limit, may be waiting for a thread that is waiting for a collection.
     let is_unbounded = graph.number_of(counter.limit).is_some_and(|limit| limit.abs() > MOST_ITERATIONS_WITHOUT_POLL);
@@ -174,9 +175,9 @@ pub fn optimize_counted_loop(graph: &mut Graph, shape: &Shape, around: &Loop) {
         needless.extend(is_covered.map(|()| check));
     }
     around.blocks.iter().for_each(|&block| graph.blocks[block].nodes.retain(|id| !needless.contains(id)));
-    if flags().use_super_word && Features::get().vectors {
-        super::vectors::vectorize(graph, shape, around, &counter);
-    }
+    let is_vectorized =
+        flags().use_super_word && Features::get().vectors && super::vectors::vectorize(graph, shape, around, &counter);
+    (!is_vectorized).then_some(counter)
 }
 
 /// Returns whether the counter is now sure to stop at its limit.

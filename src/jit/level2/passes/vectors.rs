@@ -6,8 +6,8 @@ use bromo_arch::{Size, VECTOR_BYTES, VectorOp};
 use rustc_hash::FxHashMap;
 
 use super::ranges::{Counter, Entry, Index, split_index};
-use crate::bytecode::{Op, PairOp, UnaryOp};
-use crate::classfile::instruction::BinaryOp;
+use crate::bytecode::{Op, PairOp, Test, UnaryOp};
+use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::classfile::{BasicType, Kind};
 use crate::jit::level2::graph::{Graph, Id, Operation, Place};
 use crate::jit::level2::shape::{Loop, Shape};
@@ -100,6 +100,35 @@ impl Plan<'_> {
         Some(())
     }
 
+    /// An integer that fills its lanes, sign and all, as a comparison needs.
+    fn whole_value(&mut self, id: Id) -> Option<usize> {
+        match self.graph[id].op {
+            _ if self.graph[id].kind?.basic_type().size() == self.lane.bytes() => self.value(id),
+            Operation::Number(number) => {
+                let input = self.input(Input::Constant(number));
+                Some(self.step(VectorStep::Broadcast(input)))
+            }
+            Operation::Load(_) if !self.shape.is_invariant(self.graph, self.around, id) => self.value(id),
+            _ => None,
+        }
+    }
+
+    fn choose(&mut self, test: Test, inputs: &[Id]) -> Option<usize> {
+        let is_integer =
+            |kind: Kind| matches!(kind, Kind::Int | Kind::Long) && kind.basic_type().size() <= self.lane.bytes();
+        let kind = self.graph[inputs[2]].kind?;
+        (is_integer(test.kind) && is_integer(kind) && kind.basic_type().size() == self.lane.bytes()).then_some(())?;
+        let (left, right) = (self.whole_value(inputs[0])?, self.whole_value(inputs[1])?);
+        let (yes, no) = (self.value(inputs[2])?, self.value(inputs[3])?);
+        let mask = self.step(match test.condition {
+            Condition::Eq | Condition::Ne => VectorStep::Apply(VectorOp::Equal, left, right),
+            Condition::Gt | Condition::Le => VectorStep::Apply(VectorOp::Greater, left, right),
+            Condition::Lt | Condition::Ge => VectorStep::Apply(VectorOp::Greater, right, left),
+        });
+        let is_strict = matches!(test.condition, Condition::Eq | Condition::Gt | Condition::Lt);
+        Some(self.step(if is_strict { VectorStep::Choose(mask, yes, no) } else { VectorStep::Choose(mask, no, yes) }))
+    }
+
     /// Narrow lanes hold only the low bits of an `int`, which is all that the operations that they have depend on.
     fn compute(&mut self, op: Op, inputs: &[Id]) -> Option<usize> {
         if matches!(op, Op::Convert(Kind::Int, ty) if ty != BasicType::Boolean && ty.size() == self.lane.bytes() && ty.kind() == Some(Kind::Int))
@@ -165,6 +194,7 @@ fn plan<'a>(graph: &'a Graph, shape: &'a Shape, around: &'a Loop, counter: &Coun
                 continue;
             }
             (Operation::Pure(op), _) => plan.compute(op, &node.inputs)?,
+            (Operation::Select(test), _) => plan.choose(test, &node.inputs)?,
             (_, Some((ty, index, is_store))) => {
                 let array = plan.array(node.inputs[0], ty, index?)?;
                 let step = if is_store {
@@ -182,13 +212,13 @@ fn plan<'a>(graph: &'a Graph, shape: &'a Shape, around: &'a Loop, counter: &Coun
     (fits && plan.totals.len() == phis.len()).then_some(plan)
 }
 
-/// The loop's range checks and its poll are gone already.
-pub fn vectorize(graph: &mut Graph, shape: &Shape, around: &Loop, counter: &Counter) {
+/// The loop's range checks and its poll are gone already. Returns whether it could.
+pub fn vectorize(graph: &mut Graph, shape: &Shape, around: &Loop, counter: &Counter) -> bool {
     let iterations = graph.blocks[around.header].frequency / graph.blocks[around.entry(graph)].frequency;
     let worthwhile =
         |plan: &Plan| counter.step == 1 && iterations * plan.lane.bytes() as f32 >= (VECTOR_BYTES * 3 / 2) as f32;
     let Some(Plan { lane, inputs, steps, totals, .. }) = plan(graph, shape, around, counter).filter(worthwhile) else {
-        return;
+        return false;
     };
     let first = graph[counter.phi].inputs[0];
     graph.vector_loops.push(VectorLoop { lane, steps });
@@ -225,4 +255,5 @@ pub fn vectorize(graph: &mut Graph, shape: &Shape, around: &Loop, counter: &Coun
         entry.graph[phi].inputs[0] = entry.add(Operation::Pure(op), op.result(), &[gathered, first]);
     }
     graph[counter.phi].inputs[0] = rest;
+    true
 }

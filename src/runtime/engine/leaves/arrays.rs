@@ -33,10 +33,13 @@ pub(super) fn copy(source: Reference, from: u32, target: Reference, to: u32, cou
 #[inline(never)]
 fn copy_checked(source: Reference, from: usize, target: Reference, to: usize, count: usize) -> Option<()> {
     let component = target.class().component.get()?;
-    (0..count).try_for_each(|index| {
-        let element = source.element(from + index);
-        element.is_none_or(|it| it.class().is_subtype_of(component)).then(|| target.set_element(to + index, element))
-    })
+    let offset = |index: usize| ELEMENTS_OFFSET + index * BasicType::Reference.size();
+    for index in 0..count {
+        let element = source.reference(offset(from + index));
+        element.is_none_or(|element| element.class().is_subtype_of(component)).then_some(())?;
+        target.set_reference(offset(to + index), element);
+    }
+    Some(())
 }
 
 /// What is left of `System.arraycopy` once level 2 has checked it: the addresses of the first elements, and the bytes.

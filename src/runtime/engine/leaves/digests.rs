@@ -11,7 +11,9 @@ pub(super) fn crc32_byte(crc: u32, byte: u32) -> u32 {
 }
 
 pub(super) fn crc32(crc: u32, bytes: Array<u8>, from: u32, count: u32) -> Option<u32> {
-    Some(zlib_rs::crc32::crc32(crc, bytes.range(from, count)?))
+    let mut hasher = crc32fast::Hasher::new_with_initial(crc);
+    hasher.update(bytes.range(from, count)?);
+    Some(hasher.finalize())
 }
 
 /// The library keeps this checksum inverted.

@@ -4,6 +4,7 @@ mod adapter;
 mod array;
 mod arrays;
 mod big_integers;
+mod ciphers;
 mod coding;
 mod digests;
 mod hashes;
