@@ -71,6 +71,11 @@ pub trait OldGeneration: Sync {
 
     fn after_minor(&'static self, pause: &mut Pause, promoted: usize, has_grown: bool) -> Aftermath;
 
+    /// Asks for a concurrent cycle after the next minor collection. False if this generation has none.
+    fn request_cycle(&self) -> bool {
+        false
+    }
+
     /// What to report as the cause of a full collection that starts now.
     fn cause_of_full(&self, cause: Cause) -> Cause {
         cause
@@ -276,7 +281,8 @@ impl Collector for Generational {
 
     fn collect(&self, pause: &mut Pause, extent: Extent, cause: Cause) {
         let mut state = self.state.lock();
-        let tries_minor = extent == Extent::Young && !self.is_tight.load(Relaxed);
+        let is_left_to_cycle = cause == Cause::MetadataThreshold && self.old.request_cycle();
+        let tries_minor = (extent == Extent::Young || is_left_to_cycle) && !self.is_tight.load(Relaxed);
         match if tries_minor { self.collect_young(&mut state, pause, cause) } else { Aftermath::Full } {
             Aftermath::Nothing => {}
             Aftermath::Resize => state.sizing.after_old_collection(self.old.used(), self.heap.old.used()),

@@ -4,9 +4,9 @@
 //! free, and the young one follows it by `-XX:NewRatio`. These are the sizes that logs and memory pools show.
 //!
 //! Where the user has set no size, the collector uses only as much of them as pays for itself. Eden starts at about the
-//! size of a cache, and doubles while minor collections take more of the time than `-XX:GCTimeRatio` allows, unless nearly
-//! everything survives and there is no sign that a larger Eden would change that. The old generation is collected
-//! when it outgrows its live data, even if that is far below its initial size.
+//! size of a cache, and doubles while minor collections take more of the time than `-XX:GCTimeRatio` allows and have added up
+//! to the price of the memory, unless nearly everything survives and there is no sign that a larger Eden would change that.
+//! The old generation is collected when it outgrows its live data, even if that is far below its initial size.
 //!
 //! Eden halves when a pause exceeds `-XX:MaxGCPauseMillis`. Parallel Scavenge alone also grows the young generation as a
 //! whole, past its share of the old one, for the sake of throughput.
@@ -23,6 +23,8 @@ use crate::memory::MB;
 const SMALLEST_EDEN: usize = 4 * MB;
 const SMALLEST_OLD: usize = 64 * MB;
 const DEFAULT_TIME_RATIO: u32 = 49;
+/// Memory has a price: past [`FUTILE_EDEN`], each megabyte more must be paid for by so many seconds of pauses.
+const PRICE_OF_MEGABYTE: f64 = 0.001;
 /// Eden shrinks when minor collections take less than this part of the time that they may.
 const NEGLIGIBLE: f64 = 0.1;
 /// If more than this share survives, Eden stays within [`FUTILE_EDEN`].
@@ -68,6 +70,8 @@ pub(super) struct Sizing {
     /// Decaying sums, in seconds, of minor pauses and of the time between them.
     paused: f64,
     running: f64,
+    /// The seconds of minor pauses since Eden last changed its size.
+    paid: f64,
     /// The last full collection found much garbage beside live data that would fit in Eden.
     promotes_too_early: bool,
 }
@@ -83,6 +87,7 @@ impl Sizing {
             pause_goal: flags.max_gc_pause_millis.map_or(f64::INFINITY, |millis| f64::from(millis) / 1000.0),
             paused: 0.0,
             running: 0.0,
+            paid: 0.0,
             promotes_too_early: false,
         };
         sizing.after_old_collection(0, 0);
@@ -104,13 +109,15 @@ impl Sizing {
         let (pause, running) = (pause.as_secs_f64(), running.as_secs_f64());
         self.paused += WEIGHT * (pause - self.paused);
         self.running += WEIGHT * (running - self.running);
+        self.paid += pause;
         let eden = self.heap.eden.capacity();
+        let is_paid_for = eden < FUTILE_EDEN || self.paid >= PRICE_OF_MEGABYTE * (eden / MB) as f64;
         let ratio = f64::from(flags().gc_time_ratio.unwrap_or(DEFAULT_TIME_RATIO));
         let is_costly = self.paused * ratio > self.running && pause * ratio > running;
         let is_futile = survival > HIGH_SURVIVAL && self.is_larger_eden_futile();
         if pause > self.pause_goal || self.is_frugal && self.paused * ratio < NEGLIGIBLE * self.running {
             self.resize_eden((eden / 2).next_multiple_of(SPACE_GRAIN));
-        } else if is_costly && !is_futile && 2.0 * pause.max(self.paused) <= self.pause_goal {
+        } else if is_costly && is_paid_for && !is_futile && 2.0 * pause.max(self.paused) <= self.pause_goal {
             if flags().collector() == Collector::Parallel && eden == shown_eden_size(self.heap) {
                 self.resize_young(2 * YOUNG_SIZE.load(Relaxed));
             }
@@ -118,6 +125,7 @@ impl Sizing {
         } else {
             return;
         }
+        self.paid = 0.0;
         // The share is the inverse of Eden's size, as far as one can tell before measuring again.
         self.running *= self.heap.eden.capacity() as f64 / eden as f64;
     }

@@ -55,6 +55,7 @@ struct History {
     initial_mark_time: Duration,
     /// A sweep has ended since the last minor collection.
     has_swept: bool,
+    is_cycle_requested: bool,
 }
 
 impl Cms {
@@ -173,15 +174,21 @@ impl OldGeneration for Cms {
 
     fn after_minor(&'static self, pause: &mut Pause, promoted: usize, _has_grown: bool) -> Aftermath {
         let mut history = self.history.lock();
-        if std::mem::take(&mut history.has_swept) {
-            return Aftermath::Resize;
-        } else if !self.cycle.is_idle() {
+        let is_requested = std::mem::take(&mut history.is_cycle_requested);
+        // Occupancy means nothing until the sizes have followed the sweep.
+        let has_swept = std::mem::take(&mut history.has_swept);
+        if !self.cycle.is_idle() {
             history.promoted_in_cycle = history.promoted_in_cycle.map(|bytes| bytes + promoted);
-        } else if self.is_cycle_due(history.promoted_in_cycle, promoted) {
+        } else if is_requested || !has_swept && self.is_cycle_due(history.promoted_in_cycle, promoted) {
             history.promoted_in_cycle = Some(0);
             history.initial_mark_time = self.initial_mark(pause);
         }
-        Aftermath::Nothing
+        if has_swept { Aftermath::Resize } else { Aftermath::Nothing }
+    }
+
+    fn request_cycle(&self) -> bool {
+        self.history.lock().is_cycle_requested = true;
+        true
     }
 
     fn cause_of_full(&self, cause: Cause) -> Cause {
