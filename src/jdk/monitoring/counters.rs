@@ -98,7 +98,8 @@ fn note_constants(note: Note) {
 }
 
 fn collector_names() -> impl Iterator<Item = &'static str> {
-    let is_concurrent = matches!(flags().collector(), Collector::Cms | Collector::G1);
+    // The cycles of CMS count among its full collections.
+    let is_concurrent = flags().collector() == Collector::G1;
     gc::names().counters.into_iter().chain(is_concurrent.then_some("Pauses of concurrent cycles"))
 }
 
