@@ -54,7 +54,7 @@ pub(super) struct Options {
     /// Time first runs: Bromo neither reads nor fills its program cache
     #[arg(long)]
     pub no_program_cache: bool,
-    /// Skip the extra run that finds where the time went
+    /// Skip the extra runs that find where the time went
     #[arg(long)]
     pub no_breakdown: bool,
     /// Compile .java files with this option; repeatable

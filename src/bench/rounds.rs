@@ -29,6 +29,9 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// Or until, after this many, every median is known to within this fraction.
 const PRECISE: (usize, f64) = (10, 0.01);
 
+/// A column has at most so many sampled runs, and starts none after this many seconds of them.
+const SAMPLED: (usize, f64) = (40, 0.4);
+
 /// What one column's runs showed.
 #[derive(Default)]
 pub(super) struct Series {
@@ -75,7 +78,7 @@ pub(super) fn measure(
         round += 1;
         for (column, slot) in columns.iter().zip(&mut all) {
             let Some(series) = slot else { continue };
-            match if is_timed { runner.time(column, round)? } else { runner.warm_up(column, round)? } {
+            match runner.time(column, round)? {
                 Some(measurement) => series.measurements.extend(is_timed.then_some(measurement)),
                 None => *slot = None,
             }
@@ -163,15 +166,16 @@ impl Runner<'_> {
         Ok(measurement.map(|measurement| Measurement { caches, ..measurement }))
     }
 
-    /// Only a program's second run fills the program cache, so the warm-up may need one more.
-    fn warm_up(&mut self, column: &Column, round: usize) -> Result<Option<Measurement>, BenchError> {
-        let measurement = self.time(column, round)?;
-        let is_cold = measurement.iter().flat_map(|it| &it.caches).any(CacheUse::needs_another_run);
-        if is_cold && round == self.options.warmup as usize { self.time(column, round) } else { Ok(measurement) }
-    }
-
+    /// A short run has only a few samples, so this takes the mean of several.
     fn sample(&mut self, column: &Column) -> Result<Option<Breakdown>, BenchError> {
-        Ok(self.ask(column, "CPUBreakdownFile", format!("The sampled run with {}", describe(column)))?.1)
+        let (mut runs, mut spent) = (Vec::new(), 0.0);
+        while runs.len() < SAMPLED.0 && spent < SAMPLED.1 {
+            let label = format!("A sampled run with {}", describe(column));
+            let (Some(run), Some(breakdown)) = self.ask(column, "CPUBreakdownFile", label)? else { break };
+            spent += run.time;
+            runs.push(breakdown);
+        }
+        Ok(Breakdown::mean(&runs))
     }
 }
 

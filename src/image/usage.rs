@@ -42,16 +42,7 @@ pub fn report_use(start: &Start) {
 }
 
 impl CacheUse {
-    fn entry(&self) -> Option<Entry> {
-        Some(Entry::at(self.folder.clone()?.into()))
-    }
-
-    /// Whether the program could have an image, and none has been ordered yet.
-    pub fn needs_another_run(&self) -> bool {
-        self.entry().is_some_and(|entry| !entry.log().exists())
-    }
-
     pub fn remove_program_image(&self) {
-        _ = self.entry().map(|entry| entry.remove());
+        _ = self.folder.as_ref().map(|folder| Entry::at(folder.into()).remove());
     }
 }

@@ -1,6 +1,6 @@
 //! The man page, `bromo(1)`.
 
-use roff::{Inline, Roff, bold, italic, line_break, roman};
+use roff::{Inline, Roff, bold, italic, roman};
 
 use super::{Subcommand, sections, subcommands};
 use crate::launcher::usage;
@@ -31,7 +31,7 @@ pub(super) fn render() -> String {
     page.control("SH", ["NAME"]).text([roman(concat!("bromo - ", env!("CARGO_PKG_DESCRIPTION")))]);
     page.control("SH", ["SYNOPSIS"]);
     for form in usage::FORMS.into_iter().chain(usage::COMMANDS.iter().map(|&(syntax, _)| syntax)) {
-        page.text([styled(&format!("bromo {form}")), vec![line_break()]].concat());
+        page.text(styled(&format!("bromo {form}"))).control("br", []);
     }
     page.control("SH", ["DESCRIPTION"]).text([roman("Type bromo where you would type java.")]);
     page.text([roman(usage::CHOICE_OF_JDK)]);

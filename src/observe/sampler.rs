@@ -33,6 +33,20 @@ pub struct Breakdown {
     pub other: f64,
 }
 
+impl Breakdown {
+    pub fn mean(runs: &[Breakdown]) -> Option<Breakdown> {
+        let mean = |part: fn(&Breakdown) -> f64| runs.iter().map(part).sum::<f64>() / runs.len() as f64;
+        (!runs.is_empty()).then(|| Breakdown {
+            startup: mean(|it| it.startup),
+            interpreting: mean(|it| it.interpreting),
+            compiling: mean(|it| it.compiling),
+            compiled_code: mean(|it| it.compiled_code),
+            collection: mean(|it| it.collection),
+            other: mean(|it| it.other),
+        })
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Place {
     Interpreter,

@@ -21,6 +21,9 @@ use crate::system;
 /// Of later ones, only those that have samples and last to the exit are recorded.
 const MOST_COMPILATIONS: usize = 100_000;
 
+/// From a call's first byte to its last, where its site is.
+const CALL_TAIL: u32 = 4;
+
 /// What a thread was doing. The order is that of the page's legend.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Activity {
@@ -133,6 +136,12 @@ impl Profile {
         let scopes: Vec<Scope> = scopes.collect();
         let origins =
             notes.iter().map(|note| (note.offset, note.instruction.map(|(scope, index)| origin(scope, index))));
+        // Notes leave out the slow paths, each of which ends in a call with a site. Stored code has sites only.
+        let sites = code.sites.iter().filter(|site| site.offset >= code.body_size || notes.is_empty());
+        let sites = sites
+            .map(|site| (site.offset.saturating_sub(CALL_TAIL), Some(origin(site.scope, site.instruction as usize))));
+        let mut origins = Vec::from_iter(origins.chain(sites));
+        origins.sort_by_key(|&(offset, _)| offset);
         let compilation = Compilation {
             time: length.map(|_| seconds(uptime())),
             length: seconds(length.unwrap_or_default()),
@@ -142,7 +151,7 @@ impl Profile {
             size: code.code.len(),
             invalidated: None,
             scopes,
-            origins: origins.collect(),
+            origins,
             samples_by_offset: BTreeMap::new(),
         };
         self.compilations.insert(code.id, compilation);

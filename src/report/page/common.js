@@ -2,6 +2,8 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const paused = data.timeline.points.items.at(-1)[3];
+const PAUSE_COLOURS = { minor: "green", mixed: "amber", marking: "violet", full: "red" };
+const pauseKinds = Object.keys(PAUSE_COLOURS).filter(kind => kind in data.timeline.totals);
 const byId = id => document.getElementById(id);
 const colour = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 const sum = numbers => numbers.reduce((a, b) => a + b, 0);
@@ -93,12 +95,12 @@ function chart(parent, { key, end, marks, charts }, { title, columns, series, to
 function showSummary() {
   const { points, totals, outOfMemory } = data.timeline;
   const pauses = Object.values(totals);
-  const kinds = Object.entries(totals).reverse().map(([kind, { count }]) => `${count.toLocaleString("en")} ${kind}`);
+  const kinds = pauseKinds.map(kind => `${totals[kind].count.toLocaleString("en")} ${kind}`);
   const compilations = Object.values(data.profile.compilations);
   const peak = 1024 * largest(points.items.map(([, used]) => sum(used.slice(0, 4))));
   const figures = [
     ["Elapsed", duration(data.time), `${duration(data.cpuTime)} of CPU time`],
-    ["Heap at its peak", size(peak), `of ${size(data.maxHeap)}, ${data.collector} collector`],
+    ["Heap at its peak", size(peak), `of ${size(data.maxHeap)}, with ${data.collector}`],
     ["Allocated", size(data.allocated), `${size(data.allocated / data.time)} a second`],
     ["Paused", duration(paused), `${percent(paused / data.time)} of the run`],
     ["Longest pause", duration(largest(pauses.map(kind => kind.longest))), kinds.join(", ") || "no collections"],

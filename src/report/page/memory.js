@@ -8,7 +8,6 @@ const AREAS = [
   ["Metaspace", [4, "blue"]],
   ["Code cache", [5, "blue"]],
 ];
-const PAUSE_COLOURS = { minor: "green", mixed: "amber", marking: "violet", full: "red" };
 
 let memoryAxis;
 
@@ -35,16 +34,15 @@ function showAreas(axis, clock) {
 }
 
 function showPauses(axis, clock, pauses, select) {
-  const kinds = Object.keys(data.timeline.totals).reverse();
-  const hues = kinds.map(kind => PAUSE_COLOURS[kind]);
+  const hues = pauseKinds.map(kind => PAUSE_COLOURS[kind]);
   const describe = ({ kind, cause, length, before, after }) =>
     `${duration(length)}, ${kind}, ${size(before)} → ${size(after)}, ${cause}`;
-  const key = () => element("span.legend", kinds.map((kind, index) => legendEntry(hues[index], kind)));
+  const key = () => element("span.legend", pauseKinds.map((kind, index) => legendEntry(hues[index], kind)));
   chart(byId("areas"), axis, {
     title: "Pauses",
     columns: [
       pauses.map(pause => clock(pause.start, pause.earlier)),
-      ...kinds.map(kind => pauses.map(pause => pause.kind == kind ? pause.length : null)),
+      ...pauseKinds.map(kind => pauses.map(pause => pause.kind == kind ? pause.length : null)),
     ],
     series: hues.map(hue => ({ hue, width: 0, fill: () => colour(hue), paths: uPlot.paths.bars({ size: [0.9, 5, pauses.length < 50 ? 4 : 1] }) })),
     top: largest(pauses.map(pause => pause.length)),
@@ -86,7 +84,7 @@ function showAges(pauses) {
 }
 
 function showPauseTotals() {
-  const totals = Object.entries(data.timeline.totals).reverse();
+  const totals = pauseKinds.map(kind => [kind, data.timeline.totals[kind]]);
   const columns = [["Kind", ""], ...["Count", "Total", "Mean", "Longest"].map(title => [title, ".number"])];
   const rows = totals.map(([kind, { count, time, longest }]) =>
     [kind, count.toLocaleString("en"), duration(time), duration(time / count), duration(longest)]);
