@@ -12,7 +12,7 @@ use crate::generated::batches;
 
 /// A method reaches level 1 at its third call, and level 2 at its seventh.
 const BROMO_FLAGS: &str = "-XX:-UseProgramCache -Xbatch -XX:CompileThreshold=2 -XX:Tier4InvocationThreshold=3";
-const HOTSPOT_FLAGS: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+const HOTSPOT_FLAGS: &str = "-Xlog:disable -XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 const TIME_LIMIT_SECONDS: u64 = 600;
 
 /// A run that shows one of these depends on what the specification leaves to the VM.
