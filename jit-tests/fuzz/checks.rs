@@ -88,12 +88,18 @@ pub fn translator(bytes: &[u8]) -> bool {
     let Some(class) = checked(bytes) else { return false };
     let (is_verified, mut translator) = (verifies(&class), Translator::default());
     for method in class.methods() {
-        let (name, descriptor, access, code) =
-            (method.name, method.descriptor, method.access, method.attributes.code());
-        let (class_name, pool, trusted, is_traced) = (class.name(), class.pool(), false, false);
-        let source =
-            MethodSource { class_name, name, descriptor, access, pool, code, trusted, is_traced, supports: |_| true };
-        let code = translator.translate(&source);
+        let code = translator.translate(&MethodSource {
+            class_name: class.name(),
+            name: method.name,
+            descriptor: method.descriptor,
+            access: method.access,
+            pool: class.pool(),
+            code: method.attributes.code(),
+            trusted: false,
+            interface: None,
+            is_traced: false,
+            supports: |_| true,
+        });
         if is_verified {
             check_register_code(&code);
         }
