@@ -4,8 +4,8 @@
 //! clean cards, so they first copy the dirty ones to the *modified* set, whose marked objects are scanned again: most of
 //! them concurrently, in *precleaning*, and the rest in the *remark* pause, with the roots and the cards that are still dirty.
 //!
-//! Young objects move, so only the remark traces through them. An object that is promoted meanwhile may start unmarked,
-//! and is found as any other is: what led to it was a root, a young object or a dirty card.
+//! Young objects move, so only the remark traces through them. An object that is promoted meanwhile is marked at once,
+//! and its cards count as modified.
 //!
 //! A cycle has a thread of its own, which holds off pauses except while it polls. So its work never overlaps a pause, and
 //! a full collection can abort the cycle between any two of its steps.
@@ -121,8 +121,8 @@ impl Cycle {
             has_thread.then(|| Marking { marker, modified: CardSet::default(), is_precleaning: false });
     }
 
-    /// In place of [`Cycle::note_dirty`], after a minor collection that has cleaned these cards and promoted these runs of
-    /// objects. This bounds the marker's work however busy the program is: the promoted objects count as live, and once
+    /// Must follow a minor collection that has cleaned these cards and promoted these runs of objects.
+    /// This bounds the marker's work however busy the program is: the promoted objects count as live, and once
     /// precleaning has begun, each pause scans its own cards.
     pub fn keep_up(
         &self,
@@ -140,13 +140,6 @@ impl Cycle {
             marking.marker.rescan(old, threads, &Cards::new(dirty));
         } else {
             dirty.iter().for_each(|range| marking.modified.insert(range));
-        }
-    }
-
-    /// A minor collection has cleaned these cards.
-    pub fn note_dirty(&self, ranges: &[Range<Address>]) {
-        if let Some(marking) = &mut *self.marking.lock() {
-            ranges.iter().for_each(|range| marking.modified.insert(range));
         }
     }
 
@@ -183,8 +176,8 @@ impl Cycle {
     /// old generation's dirty cards. The cycle must still be marking.
     pub fn remark(&self, world: &World, whole: impl Scope, threads: usize, dirty: &[Range<Address>]) -> Phases {
         let mut clock = PhaseClock::start();
-        self.note_dirty(dirty);
         let mut marking = self.marking.lock().take().expect("the caller has checked");
+        dirty.iter().for_each(|range| marking.modified.insert(range));
         marking.marker.add_roots(world, whole);
         marking.rescan(whole, threads, &mut 0, usize::MAX);
         marking.marker.trace(whole, threads, || false);

@@ -64,6 +64,9 @@ pub trait OldGeneration: Sync {
     /// What a minor collection must scan, given the cards that it has cleaned.
     fn remembered(&self, dirty: Vec<Range<Address>>, threads: usize) -> Remembered;
 
+    /// The minor collection has copied everything.
+    fn scavenged(&self, _threads: usize) {}
+
     /// The marks, at times when only the marked objects may be read.
     fn marks(&self) -> Option<&Bitmap> {
         None

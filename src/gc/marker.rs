@@ -149,7 +149,7 @@ impl Marker {
     }
 
     /// Completes the marking in a pause, and settles references and weak roots. Then `reached` is set on the live arenas.
-    pub fn finish(mut self, _: &World, scope: impl Scope, threads: usize) {
+    pub fn finish(mut self, _stopped: &World, scope: impl Scope, threads: usize) {
         self.trace_with_arenas(scope, threads);
         references::process(&mut (&mut self, scope));
         self.trace_with_arenas(scope, 1);

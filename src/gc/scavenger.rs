@@ -97,7 +97,9 @@ impl Scavenged {
 }
 
 /// A worker's own memory for copies.
+#[derive(Default)]
 struct Buffer {
+    start: Address,
     top: Address,
     end: Address,
     next_size: usize,
@@ -148,7 +150,7 @@ fn forwardee(object: Address, header: u64) -> Option<Address> {
 
 impl<E: Evacuation, const IS_PARALLEL: bool> Scavenger<E, IS_PARALLEL> {
     fn run(world: &World, plan: &E, threads: usize, tenuring_threshold: u8, discovery: Discovery) -> Scavenged {
-        let empty = || Buffer { top: Address::NULL, end: Address::NULL, next_size: BUFFER_SIZES.start, refused: !0 };
+        let empty = || Buffer { next_size: BUFFER_SIZES.start, refused: usize::MAX, ..Buffer::default() };
         let new = |member| Self {
             plan: plan.clone(),
             tenuring_threshold,
@@ -330,7 +332,7 @@ impl<E: Evacuation, const IS_PARALLEL: bool> Scavenger<E, IS_PARALLEL> {
     #[cold]
     fn undo(&mut self, original: Address, target: Target, place: Range<Address>) -> Address {
         let buffer = &mut self.buffers[target as usize];
-        if buffer.top == place.end {
+        if (buffer.start..buffer.top).contains(&place.start) {
             buffer.top = place.start;
         } else {
             self.plan.give_back(target, place);
@@ -372,7 +374,7 @@ impl<E: Evacuation, const IS_PARALLEL: bool> Scavenger<E, IS_PARALLEL> {
             None => buffer.refused = size,
             Some(_) if keeps_buffer => {}
             Some(taken) => {
-                (buffer.top, buffer.end) = (taken.start + size, taken.end);
+                (buffer.start, buffer.top, buffer.end) = (taken.start, taken.start + size, taken.end);
                 buffer.next_size = BUFFER_SIZES.end.min(2 * next_size);
             }
         }

@@ -41,6 +41,8 @@ pub fn scavenge(
     let remembered = &old.remembered(card_table::take_dirty(heap.old.objects()), threads);
     let plan = Young { heap, start: heap.eden.start(), old, remembered };
     let scavenged = scavenger::scavenge(world, plan, threads, tenuring_threshold, discovery);
+    old.scavenged(threads);
+    // The top may have passed the end.
     heap.old.resize(heap.old.capacity());
     scavenged
 }

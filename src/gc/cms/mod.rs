@@ -46,6 +46,8 @@ pub struct Cms {
     /// Nobody reaches a safepoint while holding it.
     space: Mutex<SweptSpace>,
     history: Mutex<History>,
+    /// The cards that the minor collection in progress has cleaned, if the cycle must hear of them.
+    dirty_while_marking: Mutex<Option<Vec<Range<Address>>>>,
 }
 
 #[derive(Default)]
@@ -61,7 +63,13 @@ struct History {
 impl Cms {
     pub fn new(heap: &'static Generations) -> Result<Cms, MapError> {
         let space = Mutex::new(SweptSpace::new(&heap.old));
-        Ok(Cms { heap, cycle: Cycle::new(heap.extent())?, space, history: Mutex::default() })
+        Ok(Cms {
+            heap,
+            cycle: Cycle::new(heap.extent())?,
+            space,
+            history: Mutex::default(),
+            dirty_while_marking: Mutex::new(None),
+        })
     }
 
     fn scope_below(&self, end: Address) -> Within<'_> {
@@ -139,7 +147,7 @@ impl OldGeneration for Cms {
     }
 
     fn lend(&self, least: usize, most: usize) -> Option<Range<Address>> {
-        self.space.lock().take(&self.cycle.live, least, most, self.heap.old.limit())
+        self.space.lock().lend(&self.cycle.live, least, most)
     }
 
     fn take_back(&self, unused: Range<Address>) {
@@ -148,8 +156,7 @@ impl OldGeneration for Cms {
 
     /// Promotion fills chunks between the objects on dirty cards, so their slots are all gathered before it begins.
     fn remembered(&self, dirty: Vec<Range<Address>>, threads: usize) -> Remembered {
-        self.cycle.note_dirty(&dirty);
-        self.space.lock().start_pause();
+        *self.dirty_while_marking.lock() = self.cycle.is_marking().then(|| dirty.clone());
         let (cards, marks, young_start) = (Cards::new(dirty), self.marks(), self.heap.eden.start());
         let parts: Vec<OnceLock<_>> = (0..cards.parts()).map(|_| OnceLock::new()).collect();
         workers::for_each(threads, parts.len(), |part| {
@@ -166,6 +173,13 @@ impl OldGeneration for Cms {
             parts[part].get_or_init(|| slots);
         });
         Remembered::Slots(parts.into_iter().filter_map(OnceLock::into_inner).collect())
+    }
+
+    fn scavenged(&self, threads: usize) {
+        let promoted = self.space.lock().end_pause();
+        if let Some(dirty) = self.dirty_while_marking.lock().take() {
+            self.cycle.keep_up(self.scope_below(self.heap.eden.start()), threads, dirty, promoted);
+        }
     }
 
     fn marks(&self) -> Option<&Bitmap> {

@@ -24,12 +24,21 @@ pub struct SweptSpace {
     /// What is left of the bytes that were free before the sweep. It will find them again.
     known_free: usize,
     scraps_taken: usize,
+    /// What the minor collection in progress has promoted into.
+    lent: Vec<Range<Address>>,
 }
 
 impl SweptSpace {
     /// The space has no gaps.
     pub fn new(space: &'static Space) -> SweptSpace {
-        SweptSpace { space, lists: FreeLists::default(), unswept: Range::default(), known_free: 0, scraps_taken: 0 }
+        SweptSpace {
+            space,
+            lists: FreeLists::default(),
+            unswept: Range::default(),
+            known_free: 0,
+            scraps_taken: 0,
+            lent: Vec::new(),
+        }
     }
 
     pub fn used(&self) -> usize {
@@ -61,8 +70,15 @@ impl SweptSpace {
         was_sweeping
     }
 
-    pub fn start_pause(&mut self) {
+    /// After a minor collection. Returns the runs of objects that it promoted.
+    pub fn end_pause(&mut self) -> Vec<Range<Address>> {
         self.scraps_taken = 0;
+        std::mem::take(&mut self.lent).into_iter().filter(|run| !run.is_empty()).collect()
+    }
+
+    /// As [`SweptSpace::take`], for promotion.
+    pub fn lend(&mut self, live: &Bitmap, least: usize, most: usize) -> Option<Range<Address>> {
+        self.take(live, least, most, self.space.limit()).inspect(|taken| self.lent.push(taken.clone()))
     }
 
     /// Takes memory from the lists, or else from the top, or else from what the sweep has still to find. It is not zeroed.
@@ -90,6 +106,8 @@ impl SweptSpace {
     }
 
     pub fn give_back(&mut self, unused: Range<Address>) {
+        let is_its = |run: &&mut Range<Address>| run.end == unused.end && run.start <= unused.start;
+        self.lent.iter_mut().rev().find(is_its).expect("it is the end of something lent").end = unused.start;
         if !self.space.take_back(&unused) {
             self.lists.add(unused);
         }
