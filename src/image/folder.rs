@@ -12,7 +12,7 @@ use std::{env, io};
 use crate::memory::MB;
 pub(super) use crate::observe::presence::is_private;
 
-const CAPACITY: u64 = 512 * MB as u64;
+const CAPACITY: u64 = 1024 * MB as u64;
 /// What an entry counts for at least, so that small ones are bounded in number too.
 const LEAST_WEIGHT: u64 = MB as u64 / 4;
 
