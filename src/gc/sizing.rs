@@ -20,13 +20,13 @@ use crate::flags::{Collector, flags};
 use crate::heap::{Generations, SPACE_GRAIN, Space};
 use crate::memory::MB;
 
-const SMALLEST_EDEN: usize = 4 * MB;
+pub(super) const SMALLEST_EDEN: usize = 4 * MB;
 const SMALLEST_OLD: usize = 64 * MB;
-const DEFAULT_TIME_RATIO: u32 = 49;
+pub(super) const DEFAULT_TIME_RATIO: u32 = 49;
 /// Memory has a price: past [`FUTILE_EDEN`], each megabyte more must be paid for by so many seconds of pauses.
 const PRICE_OF_MEGABYTE: f64 = 0.001;
 /// Eden shrinks when minor collections take less than this part of the time that they may.
-const NEGLIGIBLE: f64 = 0.1;
+pub(super) const NEGLIGIBLE: f64 = 0.1;
 /// If more than this share survives, Eden stays within [`FUTILE_EDEN`].
 const HIGH_SURVIVAL: f64 = 0.75;
 const FUTILE_EDEN: usize = 16 * MB;
@@ -58,6 +58,11 @@ fn shown_eden_size(heap: &Generations) -> usize {
 /// The size at which `used` bytes leave `free_percent` free.
 fn size_leaving(free_percent: u32, used: usize) -> usize {
     (used * 100).checked_div(100 - free_percent as usize).map_or(usize::MAX, |size| size.next_multiple_of(SPACE_GRAIN))
+}
+
+/// Whether so many seconds of pauses, at this size of Eden, are worth twice the memory.
+pub(super) fn is_doubling_paid_for(eden: usize, paid: f64) -> bool {
+    eden < FUTILE_EDEN || paid >= PRICE_OF_MEGABYTE * (eden / MB) as f64
 }
 
 pub(super) struct Sizing {
@@ -111,13 +116,16 @@ impl Sizing {
         self.running += WEIGHT * (running - self.running);
         self.paid += pause;
         let eden = self.heap.eden.capacity();
-        let is_paid_for = eden < FUTILE_EDEN || self.paid >= PRICE_OF_MEGABYTE * (eden / MB) as f64;
         let ratio = f64::from(flags().gc_time_ratio.unwrap_or(DEFAULT_TIME_RATIO));
         let is_costly = self.paused * ratio > self.running && pause * ratio > running;
         let is_futile = survival > HIGH_SURVIVAL && self.is_larger_eden_futile();
         if pause > self.pause_goal || self.is_frugal && self.paused * ratio < NEGLIGIBLE * self.running {
             self.resize_eden((eden / 2).next_multiple_of(SPACE_GRAIN));
-        } else if is_costly && is_paid_for && !is_futile && 2.0 * pause.max(self.paused) <= self.pause_goal {
+        } else if is_costly
+            && is_doubling_paid_for(eden, self.paid)
+            && !is_futile
+            && 2.0 * pause.max(self.paused) <= self.pause_goal
+        {
             if flags().collector() == Collector::Parallel && eden == shown_eden_size(self.heap) {
                 self.resize_young(2 * YOUNG_SIZE.load(Relaxed));
             }

@@ -2,7 +2,7 @@
 //!
 //! A pause costs its *work*: the bytes that it copies and the cards that it scans. The policy learns from each pause what
 //! a byte of Eden and a unit of old work cost, and sizes the next one to fit `-XX:MaxGCPauseMillis`. Within that, Eden
-//! doubles only while pauses take more of the time than `-XX:GCTimeRatio` allows.
+//! doubles only while pauses take more of the time than `-XX:GCTimeRatio` allows, and have paid for the memory.
 //!
 //! The heap aims to stay within a *budget* that follows the live data. Marking starts as late as lets a cycle end before
 //! the free regions run out. If the program would outrun the cycle all the same, its allocation is *paced*: short waits
@@ -13,11 +13,10 @@ use std::time::Duration;
 use crate::events::uptime;
 use crate::flags::Flags;
 use crate::gc::average::Average;
+use crate::gc::sizing::{DEFAULT_TIME_RATIO, NEGLIGIBLE, SMALLEST_EDEN, is_doubling_paid_for};
 use crate::heap::Bounds;
-use crate::memory::MB;
 
 const DEFAULT_GOAL_MILLISECONDS: u32 = 200;
-const DEFAULT_TIME_RATIO: u32 = 49;
 /// The share of the goal that pauses are planned for, since they vary.
 const PLANNED_SHARE: f64 = 0.8;
 /// The share of a mixed pause that is planned for the young regions.
@@ -28,9 +27,6 @@ const CARD_WORK: usize = 256;
 const FIRST_OLD_COST: f64 = 2e-9;
 /// The same for the concurrent work on a byte of the old generation.
 const FIRST_CYCLE_COST: f64 = 0.7e-9;
-const SMALLEST_EDEN: usize = 4 * MB;
-/// Eden shrinks when pauses take this much less of the time than they may.
-const NEGLIGIBLE: f64 = 0.1;
 /// The weight of the latest sample in the averages, and by how many deviations a prediction exceeds the mean.
 const WEIGHT: f64 = 0.3;
 const CAUTION: f64 = 1.5;
@@ -82,8 +78,9 @@ pub struct Policy<'a> {
     region_size: usize,
     budget: usize,
     eden: usize,
-    /// The size of Eden that throughput asks for.
+    /// The size of Eden that throughput asks for, and the seconds of pause since that last grew.
     wanted_eden: usize,
+    paid: f64,
     /// Seconds of pause, and bytes that survive, for each byte allocated.
     eden_cost: Average,
     survival: Average,
@@ -111,6 +108,7 @@ impl<'a> Policy<'a> {
             budget,
             eden,
             wanted_eden,
+            paid: 0.0,
             eden_cost,
             survival,
             old_cost,
@@ -156,8 +154,9 @@ impl<'a> Policy<'a> {
 
         let allowed =
             self.running.mean() * allocated / f64::from(self.flags.gc_time_ratio.unwrap_or(DEFAULT_TIME_RATIO));
-        if self.paused.mean().min(young_seconds) > allowed {
-            self.wanted_eden = self.wanted_eden.max(2 * self.eden);
+        self.paid += young_seconds;
+        if self.paused.mean().min(young_seconds) > allowed && is_doubling_paid_for(self.eden, self.paid) {
+            (self.wanted_eden, self.paid) = (self.wanted_eden.max(2 * self.eden), 0.0);
         } else if self.paused.mean() < NEGLIGIBLE * allowed {
             self.wanted_eden = SMALLEST_EDEN.max(self.eden / 2);
         }
@@ -246,13 +245,14 @@ impl<'a> Policy<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::memory::MB;
 
     const HEAP: Bounds = Bounds { initial: 1024 * MB, max: 1024 * MB };
 
     /// Eden's size once it has settled, if a byte takes a nanosecond to allocate and another to copy.
     fn settled_eden(flags: &Flags, survivors_of: impl Fn(usize) -> usize) -> usize {
         let mut policy = Policy::new(flags, HEAP, MB);
-        for _ in 0..50 {
+        for _ in 0..200 {
             let allocated = policy.plan_eden(0, 0, false) * MB;
             let survived = survivors_of(allocated);
             let [time, running] = [survived, allocated].map(|bytes| Duration::from_nanos(bytes as u64));
