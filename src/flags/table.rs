@@ -131,7 +131,7 @@ flag_table! {
         G1HeapRegionSize => g1_heap_region_size: Option<usize> = None;
         /// G1 starts its first concurrent cycle when old regions take this percentage of the heap.
         InitiatingHeapOccupancyPercent => initiating_heap_occupancy_percent: u32 = 45, 0 to 100;
-        /// G1 starts later cycles as late as the earlier ones allow, rather than at that percentage.
+        /// G1 starts later cycles as late as the earlier ones allow, rather than at that percentage of `-Xmx`.
         G1UseAdaptiveIHOP => g1_use_adaptive_ihop: bool = true;
         /// The largest percentage of the heap that G1 gives to Eden.
         G1MaxNewSizePercent => g1_max_new_size_percent: u32 = 60, 0 to 100;

@@ -207,12 +207,14 @@ impl<'a> Policy<'a> {
 
     /// The size of the old generation at which a concurrent cycle starts.
     pub fn marking_threshold(&self) -> usize {
-        match predict(&self.cycle_growth).filter(|_| self.flags.g1_use_adaptive_ihop) {
+        let share_of = |heap: usize| heap * self.flags.initiating_heap_occupancy_percent as usize / 100;
+        match predict(&self.cycle_growth) {
+            _ if !self.flags.g1_use_adaptive_ihop => share_of(self.heap.max),
             Some(growth) => {
                 let headroom = self.reserve() + self.eden.min(self.heap.max / 5) + growth as usize;
                 self.heap.max.saturating_sub(headroom).min(self.budget / 4 * 3)
             }
-            None => self.budget * self.flags.initiating_heap_occupancy_percent as usize / 100,
+            None => share_of(self.budget),
         }
     }
 

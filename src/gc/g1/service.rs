@@ -43,9 +43,10 @@ fn serve(thread: &mut Thread, &G1 { regions, ref headroom, .. }: &G1, allowed: u
         });
         let sample = regions.having(Role::is_old).skip(first).step_by(STRIDE);
         let count: usize = sample.map(|region| card_table::count_dirty(regions.objects(region))).sum();
-        quiet_looks =
-            if std::mem::replace(&mut counts[first], count) == count { quiet_looks.saturating_add(1) } else { 0 };
-        if count * STRIDE > allowed {
+        let has_changed = std::mem::replace(&mut counts[first], count) != count;
+        quiet_looks = if has_changed { 0 } else { quiet_looks.saturating_add(1) };
+        // Cards that refer to young objects stay dirty, and further pauses would not change that.
+        if has_changed && count * STRIDE > allowed {
             collector::collect(thread, Cause::Evacuation);
         }
     }
