@@ -5,7 +5,7 @@ import java.nio.file.*;
 import java.util.*;
 
 /**
- * {@code Mutants FOLDER FROM TO} mutates one of the folder's classes for each seed, and prints a line on what this VM makes of it:
+ * {@code Mutants FOLDER FROM TO} mutates one of the folder's classes for each seed, and prints this VM's verdict:
  *
  * <pre>
  * SEED CLASS rejected ERROR
@@ -13,7 +13,8 @@ import java.util.*;
  * </pre>
  *
  * An outcome is the result or the exception of one call of {@code static long run(int)}, in the top-level class. A run that
- * hangs has the outcome {@code hangs}, and ends the process. {@code -Dsave=FILE} writes the mutant to that file, and says why it is rejected.
+ * hangs has the outcome {@code hangs}, and ends the process.
+ * {@code -Dsave=FILE} writes the mutant to that file, and says why it is rejected.
  */
 public class Mutants {
     /** With low thresholds, enough to reach every tier, and then to meet what the optimiser has not seen. */

@@ -15,15 +15,19 @@ const allSamples = ACTIVITIES.map((_, index) => sum(Object.values(threads).map(s
 const sampleCount = sum(allSamples);
 
 // Every change of tier, by time. One with a reason takes code out of use.
-const changes = Object.values(compilations).filter(code => code.time != null).flatMap(code => [
-  { time: code.time, code },
-  ...code.invalidated ? [{ time: code.invalidated[0], code, reason: code.invalidated[1] }] : [],
-]).sort((a, b) => a.time - b.time);
+const changes = Object.values(compilations)
+  .filter(code => code.time != null)
+  .flatMap(code => [
+    { time: code.time, code },
+    ...(code.invalidated ? [{ time: code.invalidated[0], code, reason: code.invalidated[1] }] : []),
+  ])
+  .sort((a, b) => a.time - b.time);
 
 const levelOf = code => `level ${code.level}${code.atLoop == null ? "" : `, loop at ${code.atLoop}`}`;
 
 // For the narrow panes, which give the whole text as a tooltip.
-const withoutPackages = text => text.includes('"') ? text : text.replace(/(?<=^|[ <L])(?:[a-z][a-z\d_]*[./])+(?=[A-Z])/g, "");
+const withoutPackages = text =>
+  text.includes('"') ? text : text.replace(/(?<=^|[ <L])(?:[a-z][a-z\d_]*[./])+(?=[A-Z])/g, "");
 
 function methodName(index) {
   const { name, descriptor } = methods[index];
@@ -35,7 +39,10 @@ function methodName(index) {
 // Each part is its share of the width, its activity, and its tooltip.
 function bar(parts) {
   const style = (share, activity) => `width: ${100 * share}%; background: var(--${ACTIVITIES[activity][1]})`;
-  return element("div.bar", parts.map(([share, activity, title]) => element("i", [], { style: style(share, activity), title })));
+  return element(
+    "div.bar",
+    parts.map(([share, activity, title]) => element("i", [], { style: style(share, activity), title })),
+  );
 }
 
 function samplesBar(samples, whole) {
@@ -47,11 +54,17 @@ function tierBar(method) {
   const inUse = new Set();
   const steps = [[0, 0]];
   for (const { time, code, reason } of changes.filter(change => change.code.method == method)) {
-    if (reason) inUse.delete(code); else inUse.add(code);
+    if (reason) inUse.delete(code);
+    else inUse.add(code);
     steps.push([time, largest([...inUse].map(code => code.level))]);
   }
-  return bar(steps.map(([time, level], index) =>
-    [((steps[index + 1]?.[0] ?? data.time) - time) / data.time, level, `${ACTIVITIES[level][0]} from ${moment(time)}`]));
+  return bar(
+    steps.map(([time, level], index) => [
+      ((steps[index + 1]?.[0] ?? data.time) - time) / data.time,
+      level,
+      `${ACTIVITIES[level][0]} from ${moment(time)}`,
+    ]),
+  );
 }
 
 // Each line has its samples, label and text, and `at`, the source line or else the bytecode index that it belongs to.
@@ -59,9 +72,13 @@ function fillPane(pane, lines, whole) {
   const hottest = largest(lines.map(line => line.samples ?? 0));
   pane.replaceChildren();
   for (const { samples, label, text, at, kind = "" } of lines) {
-    const heat = element("b", samples ? `${Math.round(100 * samples / whole) || "<1"}%` : "", { style: `--heat: ${samples / hottest || 0}` });
+    const heat = element("b", samples ? `${Math.round((100 * samples) / whole) || "<1"}%` : "", {
+      style: `--heat: ${samples / hottest || 0}`,
+    });
     const shown = kind == ".source" ? text : withoutPackages(text);
-    const row = element("div" + kind, label == null ? shown : [heat, element("em", String(label)), shown], { title: text });
+    const row = element("div" + kind, label == null ? shown : [heat, element("em", String(label)), shown], {
+      title: text,
+    });
     pane.append(Object.assign(row, { at, samples }));
   }
   reveal(pane, row => hottest && row.samples == hottest);
@@ -92,34 +109,70 @@ function showListing({ method, versions, text }) {
   const whole = sum(methods[method].samples);
   const panes = [0, 1, 2].map(() => element("div.code"));
   const [source, bytecode, machine] = panes;
-  const choice = element("select", versions.map(id => {
-    const code = compilations[id];
-    return element("option", levelOf(code) + (code.method == method ? "" : `, inlined in ${methods[code.method].name}`), { value: id });
-  }), { hidden: versions.length == 0, ariaLabel: "Compilation" });
+  const choice = element(
+    "select",
+    versions.map(id => {
+      const code = compilations[id];
+      return element(
+        "option",
+        levelOf(code) + (code.method == method ? "" : `, inlined in ${methods[code.method].name}`),
+        { value: id },
+      );
+    }),
+    { hidden: versions.length == 0, ariaLabel: "Compilation" },
+  );
   const titles = [text?.file ?? "Source", "Bytecode", ["Machine code", choice]];
-  const columns = element("div.panes", panes.map((pane, index) => element("div", [element("h4", titles[index]), pane])));
+  const columns = element(
+    "div.panes",
+    panes.map((pane, index) => element("div", [element("h4", titles[index]), pane])),
+  );
   const hint = element("span", "Point at a line to see its counterparts, and click to scroll to them.");
   byId("listing").replaceChildren(element("h3", [element("div.name", methodName(method)), hint]), columns);
 
   const instructions = text?.bytecode ?? [];
   const places = new Map(instructions.map(([bci, , , line]) => [bci, line ?? `@${bci}`]));
-  fillPane(bytecode, instructions.map(([bci, text, samples]) => ({ samples, label: bci, text, at: places.get(bci) })), whole);
+  fillPane(
+    bytecode,
+    instructions.map(([bci, text, samples]) => ({ samples, label: bci, text, at: places.get(bci) })),
+    whole,
+  );
   if (!text) bytecode.append(note("The method is native, or its class was unloaded."));
 
-  const indent = (text?.source ?? []).reduce((least, [, line]) => /\S/.test(line) ? Math.min(least, line.search(/\S/)) : least, 99);
-  const samplesOf = number => sum(instructions.filter(([, , , line]) => line == number).map(([, , samples]) => samples));
-  const lines = text?.source ?? [...new Set(places.values())].filter(Number.isInteger).sort((a, b) => a - b).map(number => [number, ""]);
-  fillPane(source, lines.map(([at, line]) => ({ samples: samplesOf(at), label: at, text: line.slice(indent), at, kind: ".source" })), whole);
-  if (text && !text.source) source.prepend(note("The source was not found. --source-path says where it is; the JDK's is in its lib/src.zip."));
+  const indent = (text?.source ?? []).reduce(
+    (least, [, line]) => (/\S/.test(line) ? Math.min(least, line.search(/\S/)) : least),
+    99,
+  );
+  const samplesOf = number =>
+    sum(instructions.filter(([, , , line]) => line == number).map(([, , samples]) => samples));
+  const lines =
+    text?.source ??
+    [...new Set(places.values())]
+      .filter(Number.isInteger)
+      .sort((a, b) => a - b)
+      .map(number => [number, ""]);
+  fillPane(
+    source,
+    lines.map(([at, line]) => ({ samples: samplesOf(at), label: at, text: line.slice(indent), at, kind: ".source" })),
+    whole,
+  );
+  if (text && !text.source)
+    source.prepend(note("The source was not found. --source-path says where it is; the JDK's is in its lib/src.zip."));
 
-  choice.onchange = () => fillPane(machine, machineLines(choice.value, method, bci => places.get(bci)), whole);
-  if (versions.length) choice.onchange(); else machine.append(note("The code cache holds no code of this method."));
+  choice.onchange = () =>
+    fillPane(
+      machine,
+      machineLines(choice.value, method, bci => places.get(bci)),
+      whole,
+    );
+  if (versions.length) choice.onchange();
+  else machine.append(note("The code cache holds no code of this method."));
 
   for (const pane of panes) {
     const placeOf = event => event.target.closest(".code > div")?.at;
     pane.onmouseover = event => {
       const at = placeOf(event);
-      for (const row of columns.querySelectorAll(".code > div")) row.classList.toggle("chosen", at != null && row.at == at);
+      for (const row of columns.querySelectorAll(".code > div"))
+        row.classList.toggle("chosen", at != null && row.at == at);
     };
     pane.onclick = event => {
       const at = placeOf(event);
@@ -130,19 +183,37 @@ function showListing({ method, versions, text }) {
 
 function showHottest() {
   const hottest = data.listings.methods;
-  byId("hot-hint").append(`${counted(sampleCount, "sample")} of CPU time. Inlined code counts for the method that it came from.`);
-  const legend = ACTIVITIES.map(([name, hue], index) => legendEntry(hue, `${name} ${percent(allSamples[index] / sampleCount || 0)}`));
-  byId("activities").append(element("h3", "Where the time went"), samplesBar(allSamples, sampleCount), element("div.legend", legend));
+  byId("hot-hint").append(
+    `${counted(sampleCount, "sample")} of CPU time. Inlined code counts for the method that it came from.`,
+  );
+  const legend = ACTIVITIES.map(([name, hue], index) =>
+    legendEntry(hue, `${name} ${percent(allSamples[index] / sampleCount || 0)}`),
+  );
+  byId("activities").append(
+    element("h3", "Where the time went"),
+    samplesBar(allSamples, sampleCount),
+    element("div.legend", legend),
+  );
   if (hottest.length == 0) {
-    byId("hot-table").append(note("No sample fell in a Java method. They come every few milliseconds, so try a longer run."));
+    byId("hot-table").append(
+      note("No sample fell in a Java method. They come every few milliseconds, so try a longer run."),
+    );
     return byId("listing").remove();
   }
   const most = sum(methods[hottest[0].method].samples);
-  const columns = [["Method", ".name"], ["Share", ".number"], ["Samples", ""], ["Its own code over the run", ""]];
-  const list = table(columns, hottest.map(({ method }) => {
-    const { samples } = methods[method];
-    return [methodName(method), percent(sum(samples) / sampleCount), samplesBar(samples, most), tierBar(method)];
-  }));
+  const columns = [
+    ["Method", ".name"],
+    ["Share", ".number"],
+    ["Samples", ""],
+    ["Its own code over the run", ""],
+  ];
+  const list = table(
+    columns,
+    hottest.map(({ method }) => {
+      const { samples } = methods[method];
+      return [methodName(method), percent(sum(samples) / sampleCount), samplesBar(samples, most), tierBar(method)];
+    }),
+  );
   const rows = [...list.tBodies[0].rows];
   rows.forEach((row, index) => {
     row.tabIndex = 0;
@@ -163,7 +234,11 @@ function showTiers() {
   const counts = [0, 0, 0];
   const rows = changes.map(({ time, code, reason }) => (counts[reason ? 2 : code.level - 1]++, [time, ...counts]));
   const steps = [[0, 0, 0, 0], ...rows, [data.time, ...counts]];
-  const kinds = [["teal", "at level 1"], ["blue", "at level 2"], ["red", "deoptimised"]];
+  const kinds = [
+    ["teal", "at level 1"],
+    ["blue", "at level 2"],
+    ["red", "deoptimised"],
+  ];
   chart(byId("tier-chart"), timeAxis("tiers", data.time), {
     title: "Compilations so far",
     columns: steps[0].map((_, column) => steps.map(step => step[column])),
@@ -171,16 +246,31 @@ function showTiers() {
     top: largest(counts),
     label: rounded,
     steps: [1, 2, 5].flatMap(digit => [1, 10, 100, 1e3, 1e4, 1e5].map(power => digit * power)).sort((a, b) => a - b),
-    readout: index => element("span.legend", kinds.map(([hue, name], kind) => legendEntry(hue, `${steps.at(index ?? -1)[kind + 1]} ${name}`))),
+    readout: index =>
+      element(
+        "span.legend",
+        kinds.map(([hue, name], kind) => legendEntry(hue, `${steps.at(index ?? -1)[kind + 1]} ${name}`)),
+      ),
   });
-  const columns = [["Time", ".number"], ["Method", ".name"], ["Change", ""], ["Code", ".number"], ["Took", ".number"]];
-  const row = ({ time, code, reason }) => [moment(time), methodName(code.method), ...reason
-    ? [`leaves ${levelOf(code)}: ${reason}`, "", ""]
-    : [levelOf(code), size(code.size), duration(code.length)]];
+  const columns = [
+    ["Time", ".number"],
+    ["Method", ".name"],
+    ["Change", ""],
+    ["Code", ".number"],
+    ["Took", ".number"],
+  ];
+  const row = ({ time, code, reason }) => [
+    moment(time),
+    methodName(code.method),
+    ...(reason
+      ? [`leaves ${levelOf(code)}: ${reason}`, "", ""]
+      : [levelOf(code), size(code.size), duration(code.length)]),
+  ];
   byId("filter").oninput = () => {
     const wanted = byId("filter").value.toLowerCase();
     const found = changes.filter(({ code }) => methods[code.method].name.toLowerCase().includes(wanted));
-    const rest = found.length > MOST_TIER_ROWS ? [note(`And ${found.length - MOST_TIER_ROWS} more, which the filter finds.`)] : [];
+    const rest =
+      found.length > MOST_TIER_ROWS ? [note(`And ${found.length - MOST_TIER_ROWS} more, which the filter finds.`)] : [];
     byId("tier-table").replaceChildren(table(columns, found.slice(0, MOST_TIER_ROWS).map(row)), ...rest);
   };
   byId("filter").oninput();
@@ -188,8 +278,21 @@ function showTiers() {
 
 function showThreads() {
   const busiest = Object.entries(threads).sort(([, a], [, b]) => sum(b) - sum(a));
-  const rows = busiest.map(([name, samples]) => [name, percent(sum(samples) / sampleCount), samplesBar(samples, sum(busiest[0][1]))]);
-  byId("thread-table").append(table([["Thread", ".name"], ["Share", ".number"], ["Samples", ""]], rows));
+  const rows = busiest.map(([name, samples]) => [
+    name,
+    percent(sum(samples) / sampleCount),
+    samplesBar(samples, sum(busiest[0][1])),
+  ]);
+  byId("thread-table").append(
+    table(
+      [
+        ["Thread", ".name"],
+        ["Share", ".number"],
+        ["Samples", ""],
+      ],
+      rows,
+    ),
+  );
 }
 
 showHottest();

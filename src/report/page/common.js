@@ -19,11 +19,11 @@ function element(spec, children = [], properties = {}) {
 }
 
 const note = text => element("p.note", text);
-const rounded = number => number >= 100 ? Math.round(number).toLocaleString("en") : String(+number.toPrecision(3));
+const rounded = number => (number >= 100 ? Math.round(number).toLocaleString("en") : String(+number.toPrecision(3)));
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count == 1 ? "" : "s"}`;
 const percent = share => `${(100 * share).toFixed(1)}%`;
-const duration = seconds => seconds >= 1 ? `${rounded(seconds)} s` : `${rounded(seconds * 1e3)} ms`;
-const moment = seconds => seconds >= 1 ? `${+seconds.toFixed(4)} s` : `${+(seconds * 1e3).toFixed(2)} ms`;
+const duration = seconds => (seconds >= 1 ? `${rounded(seconds)} s` : `${rounded(seconds * 1e3)} ms`);
+const moment = seconds => (seconds >= 1 ? `${+seconds.toFixed(4)} s` : `${+(seconds * 1e3).toFixed(2)} ms`);
 
 function size(bytes) {
   const unit = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
@@ -32,21 +32,46 @@ function size(bytes) {
 
 // Each column is its title and the classes of its cells.
 function table(columns, rows) {
-  const row = (tag, cells) => element("tr", cells.map((cell, index) => element(tag + columns[index][1], cell)));
-  const head = element("thead", row("th", columns.map(([title]) => title)));
-  return element("table", [head, element("tbody", rows.map(cells => row("td", cells)))]);
+  const row = (tag, cells) =>
+    element(
+      "tr",
+      cells.map((cell, index) => element(tag + columns[index][1], cell)),
+    );
+  const head = element(
+    "thead",
+    row(
+      "th",
+      columns.map(([title]) => title),
+    ),
+  );
+  return element("table", [
+    head,
+    element(
+      "tbody",
+      rows.map(cells => row("td", cells)),
+    ),
+  ]);
 }
 
 // A horizontal axis: when it ends, the times to mark on it, and its charts, which zoom together.
 const timeAxis = (key, end, marks = []) => ({ key, end, marks, charts: [] });
 
 // A card with a chart. `readout` describes the point under the cursor, or the whole series when its index is null.
-function chart(parent, { key, end, marks, charts }, { title, columns, series, top, label, steps, readout, height = 150 }) {
+function chart(
+  parent,
+  { key, end, marks, charts },
+  { title, columns, series, top, label, steps, readout, height = 150 },
+) {
   const value = element("span", readout(null));
   const holder = element("div");
   parent.append(element("div.card", [element("h3", [title, value]), holder]));
   const lines = { stroke: () => colour("line"), width: 1 };
-  const axis = { stroke: () => colour("quiet"), font: "11px Inter, system-ui, sans-serif", grid: lines, ticks: { show: false } };
+  const axis = {
+    stroke: () => colour("quiet"),
+    font: "11px Inter, system-ui, sans-serif",
+    grid: lines,
+    ticks: { show: false },
+  };
   const drawMarks = plot => {
     const { ctx, bbox } = plot;
     ctx.fillStyle = colour("red");
@@ -60,33 +85,40 @@ function chart(parent, { key, end, marks, charts }, { title, columns, series, to
     if (scale == "x" && plot.status == 1) charts.filter(differs).forEach(other => other.setScale("x", { min, max }));
   };
   const isWhole = (min, max) => min <= columns[0][0] && max >= columns[0].at(-1);
-  const plot = new uPlot({
-    width: holder.clientWidth,
-    height,
-    padding: [8, 18, 0, 0],
-    legend: { show: false },
-    cursor: { y: false, sync: { key } },
-    scales: {
-      x: { time: false, range: (_, min, max) => isWhole(min, max) ? [0, end] : [min, max] },
-      y: { range: [0, 1.04 * top || 1] },
+  const plot = new uPlot(
+    {
+      width: holder.clientWidth,
+      height,
+      padding: [8, 18, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, sync: { key } },
+      scales: {
+        x: { time: false, range: (_, min, max) => (isWhole(min, max) ? [0, end] : [min, max]) },
+        y: { range: [0, 1.04 * top || 1] },
+      },
+      axes: [
+        { ...axis, size: 24, space: 75, values: (_, ticks) => ticks.map(moment) },
+        { ...axis, size: 60, space: 28, incrs: steps, values: (_, ticks) => ticks.map(label) },
+      ],
+      series: [
+        {},
+        ...series.map(({ hue, isFilled = true, ...rest }) => ({
+          stroke: () => colour(hue),
+          fill: isFilled ? () => colour(hue) + "38" : undefined,
+          width: 1.5,
+          points: { show: false },
+          ...rest,
+        })),
+      ],
+      hooks: {
+        draw: [drawMarks],
+        setScale: [zoomOthers],
+        setCursor: [plot => value.replaceChildren(readout(plot.cursor.idx ?? null))],
+      },
     },
-    axes: [
-      { ...axis, size: 24, space: 75, values: (_, ticks) => ticks.map(moment) },
-      { ...axis, size: 60, space: 28, incrs: steps, values: (_, ticks) => ticks.map(label) },
-    ],
-    series: [{}, ...series.map(({ hue, isFilled = true, ...rest }) => ({
-      stroke: () => colour(hue),
-      fill: isFilled ? () => colour(hue) + "38" : undefined,
-      width: 1.5,
-      points: { show: false },
-      ...rest,
-    }))],
-    hooks: {
-      draw: [drawMarks],
-      setScale: [zoomOthers],
-      setCursor: [plot => value.replaceChildren(readout(plot.cursor.idx ?? null))],
-    },
-  }, columns, holder);
+    columns,
+    holder,
+  );
   charts.push(plot);
   new ResizeObserver(() => holder.isConnected && plot.setSize({ width: holder.clientWidth, height })).observe(holder);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw(false));

@@ -26,9 +26,10 @@ function showAreas(axis, clock) {
       top: Math.max(1024, largest(capacity) <= 3 * peak ? largest(capacity) : 1.2 * peak || largest(capacity)),
       label: size,
       steps,
-      readout: index => index == null
-        ? `peak ${size(peak)} of ${size(largest(capacity))}`
-        : `${used.map(area => size(area[index])).join(" and ")} of ${size(capacity[index])}`,
+      readout: index =>
+        index == null
+          ? `peak ${size(peak)} of ${size(largest(capacity))}`
+          : `${used.map(area => size(area[index])).join(" and ")} of ${size(capacity[index])}`,
     });
   }
 }
@@ -37,14 +38,23 @@ function showPauses(axis, clock, pauses, select) {
   const hues = pauseKinds.map(kind => PAUSE_COLOURS[kind]);
   const describe = ({ kind, cause, length, before, after }) =>
     `${duration(length)}, ${kind}, ${size(before)} → ${size(after)}, ${cause}`;
-  const key = () => element("span.legend", pauseKinds.map((kind, index) => legendEntry(hues[index], kind)));
+  const key = () =>
+    element(
+      "span.legend",
+      pauseKinds.map((kind, index) => legendEntry(hues[index], kind)),
+    );
   chart(byId("areas"), axis, {
     title: "Pauses",
     columns: [
       pauses.map(pause => clock(pause.start, pause.earlier)),
-      ...pauseKinds.map(kind => pauses.map(pause => pause.kind == kind ? pause.length : null)),
+      ...pauseKinds.map(kind => pauses.map(pause => (pause.kind == kind ? pause.length : null))),
     ],
-    series: hues.map(hue => ({ hue, width: 0, fill: () => colour(hue), paths: uPlot.paths.bars({ size: [0.9, 5, pauses.length < 50 ? 4 : 1] }) })),
+    series: hues.map(hue => ({
+      hue,
+      width: 0,
+      fill: () => colour(hue),
+      paths: uPlot.paths.bars({ size: [0.9, 5, pauses.length < 50 ? 4 : 1] }),
+    })),
     top: largest(pauses.map(pause => pause.length)),
     label: duration,
     readout: index => {
@@ -70,15 +80,19 @@ function showAges(pauses) {
     if (!pause.ages) return;
     const [bytesByAge, threshold] = pause.ages;
     slider.value = minors.indexOf(pause);
-    caption.replaceChildren(`after GC(${pause.id}) at ${moment(pause.start)}: ${size(survivors(pause))}, threshold ${threshold}`);
-    bars.replaceChildren(...bytesByAge.map((bytes, index) => {
-      const bar = element("i", [], { style: `height: ${bytes && Math.max(1, 96 * bytes / top)}px` });
-      const age = element(index + 1 == threshold ? "span.due" : "span", String(index + 1));
-      return element("div", [element("div", [bytes ? size(bytes).replace(/ |(?<=[KMG])B/g, "") : "", bar]), age]);
-    }));
+    caption.replaceChildren(
+      `after GC(${pause.id}) at ${moment(pause.start)}: ${size(survivors(pause))}, threshold ${threshold}`,
+    );
+    bars.replaceChildren(
+      ...bytesByAge.map((bytes, index) => {
+        const bar = element("i", [], { style: `height: ${bytes && Math.max(1, (96 * bytes) / top)}px` });
+        const age = element(index + 1 == threshold ? "span.due" : "span", String(index + 1));
+        return element("div", [element("div", [bytes ? size(bytes).replace(/ |(?<=[KMG])B/g, "") : "", bar]), age]);
+      }),
+    );
   };
   slider.oninput = () => show(minors[slider.value]);
-  show(minors.reduce((best, pause) => survivors(pause) >= survivors(best) ? pause : best));
+  show(minors.reduce((best, pause) => (survivors(pause) >= survivors(best) ? pause : best)));
   byId("collections").append(element("div.card", [element("h3", ["Age table", caption]), bars, slider]));
   return show;
 }
@@ -86,8 +100,13 @@ function showAges(pauses) {
 function showPauseTotals() {
   const totals = pauseKinds.map(kind => [kind, data.timeline.totals[kind]]);
   const columns = [["Kind", ""], ...["Count", "Total", "Mean", "Longest"].map(title => [title, ".number"])];
-  const rows = totals.map(([kind, { count, time, longest }]) =>
-    [kind, count.toLocaleString("en"), duration(time), duration(time / count), duration(longest)]);
+  const rows = totals.map(([kind, { count, time, longest }]) => [
+    kind,
+    count.toLocaleString("en"),
+    duration(time),
+    duration(time / count),
+    duration(longest),
+  ]);
   const contents = rows.length ? table(columns, rows) : note("The collector never ran.");
   byId("collections").append(element("div.card", [element("h3", "Pauses by kind"), contents]));
 }
@@ -100,15 +119,20 @@ function showMemory() {
   skips.checked = paused > data.time / 2;
   skips.onchange = () => {
     // In whole nanoseconds, so that the two ends of a pause meet.
-    const clock = (time, paused) => skips.checked ? Math.round(1e9 * (time - paused)) / 1e9 : time;
+    const clock = (time, paused) => (skips.checked ? Math.round(1e9 * (time - paused)) / 1e9 : time);
     memoryAxis?.charts.forEach(plot => plot.destroy());
-    memoryAxis = timeAxis("memory", clock(data.time, paused), Object.values(outOfMemory).map(times => clock(...times)));
+    memoryAxis = timeAxis(
+      "memory",
+      clock(data.time, paused),
+      Object.values(outOfMemory).map(times => clock(...times)),
+    );
     byId("areas").replaceChildren();
     showAreas(memoryAxis, clock);
     if (pauses.items.length) showPauses(memoryAxis, clock, pauses.items, select);
   };
   skips.onchange();
-  if (points.bucketWidth) byId("memory-hint").append(` Only the extremes of each ${duration(points.bucketWidth)} are kept.`);
+  if (points.bucketWidth)
+    byId("memory-hint").append(` Only the extremes of each ${duration(points.bucketWidth)} are kept.`);
 }
 
 showMemory();
