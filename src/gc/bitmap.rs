@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::heap::layout::OBJECT_ALIGNMENT;
-use crate::memory::{self, Address, MapError, Table};
+use crate::memory::{self, Address, MapError, PAGE_SIZE, Table};
 
 const BITS: usize = u64::BITS as usize;
 pub const BLOCK_SIZE: usize = BITS * OBJECT_ALIGNMENT;
@@ -25,6 +25,14 @@ impl Bitmap {
     pub fn clear(&self) {
         // SAFETY: the table is a private mapping of atomics, which may become zero at any time.
         unsafe { memory::release_pages(Address::of(self.blocks.as_ptr()), size_of_val(&*self.blocks)) }
+    }
+
+    /// Gets the memory for a range that is about to be marked. A page that was read before it is written would cost two
+    /// faults, and an interrupt of every core that runs the process.
+    pub fn prepare(&self, range: Range<Address>) {
+        let blocks = self.blocks_of(&range);
+        let blocks = &self.blocks[blocks.start - blocks.start % (PAGE_SIZE / size_of::<u64>())..blocks.end];
+        memory::populate(Address::of(blocks.as_ptr()), size_of_val(blocks));
     }
 
     /// The block of an address, and its bit there.

@@ -82,6 +82,7 @@ impl MarkCompact {
 
     pub fn collect(&mut self, world: &World, threads: usize, discovery: Discovery, leaves_dead_wood: bool) -> Phases {
         let (heap, mut clock) = (self.heap, PhaseClock::start());
+        heap.spaces().iter().for_each(|space| self.live.prepare(space.objects()));
         let scope = WholeHeap { start: heap.old.start(), live: &self.live, reaches: &self.reaches };
         marker::mark_in_pause(world, scope, threads, discovery);
         clock.end("Mark live objects");
@@ -96,7 +97,7 @@ impl MarkCompact {
         clock.end("Compute new object addresses");
 
         compactor.update_roots(world);
-        card_table::clean(heap.extent());
+        card_table::clean_exactly(heap.old.objects());
         let young_start = heap.eden.start();
         let remember = |slot, object| {
             if object >= young_start {

@@ -32,6 +32,8 @@ const BUFFER_SIZES: Range<usize> = 4 * KB..64 * KB;
 const MOST_WASTE: usize = KB;
 /// How far ahead of the copies their memory is fetched. An atomic exchange waits for every store before it.
 const WRITE_AHEAD: usize = 512;
+/// Objects that were allocated together tend to survive together, so memory this far from each original is fetched.
+const NEIGHBOURHOOD: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
@@ -286,6 +288,8 @@ impl<E: Evacuation, const IS_PARALLEL: bool> Scavenger<E, IS_PARALLEL> {
         if let Some(copy) = forwardee(original, header) {
             return copy;
         }
+        prefetch_to_write(original - NEIGHBOURHOOD);
+        prefetch_to_write(original + NEIGHBOURHOOD);
         let (size, age) = (object_at(original).size(), (header as u8 & AGE_MASK) >> AGE_SHIFT);
         let copy = if age < self.tenuring_threshold
             && self.plan.is_young(original)

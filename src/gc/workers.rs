@@ -131,7 +131,8 @@ fn help() {
     }
 }
 
-fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> bool {
+/// Returns whether the thread could be made.
+pub fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> bool {
     let run = || {
         IS_WORKER.set(true);
         body();

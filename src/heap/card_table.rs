@@ -51,10 +51,10 @@ pub fn clean(range: Range<Address>) {
     unsafe { memory::release_pages(card_of(range.start), (range.end - range.start) / CARD_SIZE) }
 }
 
-/// Cleans the cards of a range of whole cards, in which nobody stores meanwhile.
-pub(super) fn clean_exactly(range: Range<Address>) {
+/// Cleans the cards of a range that begins on one, and in which nobody stores meanwhile.
+pub fn clean_exactly(range: Range<Address>) {
     // SAFETY: as in `dirty`.
-    unsafe { card_of(range.start).pointer::<u8>().write_bytes(CLEAN, (range.end - range.start) / CARD_SIZE) }
+    unsafe { card_of(range.start).pointer::<u8>().write_bytes(CLEAN, (range.end - range.start).div_ceil(CARD_SIZE)) }
 }
 
 /// Cleans the dirty cards of `objects`, the filled part of a space, and returns the ranges of it that they cover, in

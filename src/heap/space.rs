@@ -63,6 +63,11 @@ impl Space {
         self.top() - self.start
     }
 
+    /// How much has ever been in use, and was not released since.
+    pub fn touched(&self) -> usize {
+        self.used().max(self.written.load(Relaxed) - self.start.0)
+    }
+
     pub fn capacity(&self) -> usize {
         self.end() - self.start
     }

@@ -99,6 +99,7 @@ impl Cms {
     /// `None` means that a full collection has aborted it.
     fn run_cycle(&self, thread: &mut Thread, id: u32) -> Option<()> {
         let old = self.scope_below(self.heap.eden.start());
+        thread.blocked(|| self.cycle.live.prepare(self.heap.old.objects()));
         concurrent_phase(id, "Concurrent Mark", || self.cycle.mark(thread, old))?;
         concurrent_phase(id, "Concurrent Preclean", || self.cycle.preclean(thread, old))?;
         let remark = |world: &World| self.cycle.is_marking().then(|| Pause::run(world, |pause| self.remark(pause, id)));
