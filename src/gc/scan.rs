@@ -128,6 +128,7 @@ pub fn for_each_strong_run(object: Object, mut visit: impl FnMut(Run)) {
 }
 
 /// Visits all of the object's references.
+#[expect(clippy::redundant_closure, reason = "a call through `&mut` is not inlined")]
 #[inline(always)]
 pub fn for_each_run(object: Object, mut visit: impl FnMut(Run)) {
     for_each_strong_run(

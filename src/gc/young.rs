@@ -90,6 +90,7 @@ impl Evacuation for Young<'_> {
         }
     }
 
+    #[expect(clippy::redundant_closure, reason = "a call through `&mut` is not inlined")]
     #[inline(always)]
     fn scan_remembered(&self, part: usize, mut visit: impl FnMut(Run)) {
         match self.remembered {
