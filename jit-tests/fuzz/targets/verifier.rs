@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = bromo_fuzz::verifier(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    bromo_fuzz::verifier(bytes);
+});
