@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::exceptions::THROWABLE;
 use super::initialization::initialize;
 use super::{loading, objects, strings};
-use crate::classfile::modified_utf8::{self, to_string};
+use crate::classfile::modified_utf8::to_string;
 use crate::classfile::{AccessFlags, BasicType};
 use crate::flags::flags;
 use crate::heap::{Handle, Object};
@@ -134,7 +134,6 @@ pub fn line_of(JavaFrame { method, bci }: JavaFrame) -> i32 {
 pub fn fill_element(thread: &mut Thread, element: Handle, frame: JavaFrame) -> Result<()> {
     let (class, module) = (frame.method.class(), frame.method.class().module());
     for (offset, text) in [
-        (field!(ELEMENT, "declaringClass"), Some(&*modified_utf8::from_str(&class.java_name()))),
         (field!(ELEMENT, "methodName"), Some(frame.method.name())),
         (field!(ELEMENT, "fileName"), class.attributes().source_file()),
         (field!(ELEMENT, "moduleName"), module.is_named().then_some(module.name)),
@@ -143,7 +142,9 @@ pub fn fill_element(thread: &mut Thread, element: Handle, frame: JavaFrame) -> R
         let string = text.map(|text| strings::interned(thread, text)).transpose()?;
         element.get(thread).set_reference(offset, string.map(|string| string.get(thread)));
     }
+    let name = strings::class_name(thread, class)?;
     let (element, loader) = (element.get(thread), class.loader().object());
+    element.set_reference(field!(ELEMENT, "declaringClass"), Some(name.get(thread)));
     let loader_name = loader.and_then(|loader| loader.get(thread).reference(field!("java/lang/ClassLoader", "name")));
     element.set_reference(field!(ELEMENT, "classLoaderName"), loader_name);
     element.set_reference(field!(ELEMENT, "declaringClassObject"), Some(class.mirror().get(thread)));

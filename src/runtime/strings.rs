@@ -12,7 +12,7 @@ use super::objects;
 use crate::classfile::modified_utf8;
 use crate::heap::string_table::{self, StringFields};
 use crate::heap::{Handle, Object};
-use crate::method_area::ClassFlags;
+use crate::method_area::{Class, ClassFlags};
 use crate::thread::{Result, Thread};
 use crate::{class, field};
 
@@ -157,3 +157,15 @@ impl Iterator for Units<'_> {
 }
 
 impl ExactSizeIterator for Units<'_> {}
+
+/// `Class.getName`, which is interned, and kept in the mirror.
+pub fn class_name(thread: &mut Thread, class: &'static Class) -> Result<Handle> {
+    let offset = field!("java/lang/Class", "name");
+    if let Some(name) = class.mirror().get(thread).reference(offset) {
+        return Ok(thread.handle(name));
+    }
+    let name = from_str(thread, &class.java_name())?;
+    let name = intern(thread, name)?;
+    class.mirror().get(thread).set_reference(offset, Some(name.get(thread)));
+    Ok(name)
+}

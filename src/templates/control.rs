@@ -36,14 +36,15 @@ impl Templates<'_> {
             let right = self.in_register(size, right, FLOAT_SCRATCH);
             self.asm.float(FloatOp::Compare, size, right, left);
         }
-        if is_equality {
-            // It compares as equal too, which this takes back.
-            let is_ordered = self.asm.skip_if(Cc::NoParity);
-            self.asm.test(Size::Qword, RSP, RSP);
-            self.asm.land(is_ordered);
+        if is_equality && right == left.into() {
+            return if test.condition == Condition::Eq { Cc::NoParity } else { Cc::Parity };
+        } else if is_equality {
+            self.asm.set_if(Cc::Equal, RAX);
+            self.asm.set_if(Cc::NoParity, RDX);
+            self.asm.test(Size::Dword, RAX, RDX);
         }
         let condition = if in_order { test.condition } else { test.swapped().condition };
-        [Cc::Equal, Cc::NotEqual, Cc::Below, Cc::AboveOrEqual, Cc::Above, Cc::BelowOrEqual][condition as usize]
+        [Cc::NotEqual, Cc::Equal, Cc::Below, Cc::AboveOrEqual, Cc::Above, Cc::BelowOrEqual][condition as usize]
     }
 
     pub(super) fn three_way_compare(&mut self, kind: Kind, nan: i8, result: Reg, left: Reg, right: Value) {

@@ -11,7 +11,7 @@ public class Data {
     static final byte[] BYTES = String.join(" ", WORDS).getBytes();
     static final List<Integer> BOXES = Arrays.stream(NUMBERS).boxed().collect(Collectors.toList());
 
-    static long bigDecimal(int n) throws Throwable {
+    static long bigDecimal(int n) {
         BigDecimal rate = new BigDecimal("1.0725"), parts = BigDecimal.valueOf(7);
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -20,7 +20,7 @@ public class Data {
         return sum;
     }
 
-    static long bigInteger(int n) throws Throwable {
+    static long bigInteger(int n) {
         BigInteger big = BigInteger.valueOf(7).pow(200);
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -29,7 +29,7 @@ public class Data {
         return sum;
     }
 
-    static long hashMap(int n) throws Throwable {
+    static long hashMap(int n) {
         Map<Integer, Integer> map = new HashMap<>();
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -38,7 +38,7 @@ public class Data {
         return sum;
     }
 
-    static long recordKeys(int n) throws Throwable {
+    static long recordKeys(int n) {
         Set<Pair> set = new HashSet<>();
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -47,7 +47,7 @@ public class Data {
         return sum;
     }
 
-    static long treeMap(int n) throws Throwable {
+    static long treeMap(int n) {
         TreeMap<String, Integer> map = new TreeMap<>();
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -57,7 +57,7 @@ public class Data {
         return sum;
     }
 
-    static long smallLists(int n) throws Throwable {
+    static long smallLists(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             List<String> list = new ArrayList<>(List.of(WORDS[i & 255], WORDS[i & 15]));
@@ -69,7 +69,7 @@ public class Data {
         return sum;
     }
 
-    static long iteration(int n) throws Throwable {
+    static long iteration(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             for (int number : BOXES) {
@@ -79,7 +79,7 @@ public class Data {
         return sum;
     }
 
-    static long priorityQueue(int n) throws Throwable {
+    static long priorityQueue(int n) {
         PriorityQueue<Integer> queue = new PriorityQueue<>(BOXES);
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -90,7 +90,7 @@ public class Data {
         return sum;
     }
 
-    static long shortStreams(int n) throws Throwable {
+    static long shortStreams(int n) {
         List<String> words = List.of(WORDS).subList(0, 8);
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -99,7 +99,7 @@ public class Data {
         return sum;
     }
 
-    static long sort(int n) throws Throwable {
+    static long sort(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             int[] copy = NUMBERS.clone();
@@ -109,7 +109,7 @@ public class Data {
         return sum;
     }
 
-    static long boxing(int n) throws Throwable {
+    static long boxing(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             Long total = sum;
@@ -119,7 +119,7 @@ public class Data {
         return sum;
     }
 
-    static long smallCopies(int n) throws Throwable {
+    static long smallCopies(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += Arrays.copyOf(NUMBERS, 4 + (i & 7))[3] + Arrays.copyOfRange(WORDS, i & 63, (i & 63) + 4)[1].length();
@@ -127,7 +127,7 @@ public class Data {
         return sum;
     }
 
-    static long matrices(int n) throws Throwable {
+    static long matrices(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             int[][] grid = new int[3][4];
@@ -137,7 +137,7 @@ public class Data {
         return sum;
     }
 
-    static long sums(int n) throws Throwable {
+    static long sums(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             int total = 0, largest = 0;
@@ -150,7 +150,7 @@ public class Data {
         return sum;
     }
 
-    static long countBytes(int n) throws Throwable {
+    static long countBytes(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             for (byte next : BYTES) {
@@ -160,7 +160,7 @@ public class Data {
         return sum;
     }
 
-    static long math(int n) throws Throwable {
+    static long math(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             double x = i * 0.001;
@@ -169,7 +169,7 @@ public class Data {
         return sum;
     }
 
-    static long random(int n) throws Throwable {
+    static long random(int n) {
         Random random = new Random(n);
         long sum = 0;
         for (int i = 0; i < n; i++) {

@@ -31,7 +31,7 @@ public class Exceptions {
         }
     }
 
-    static long nullPointer(int n) throws Throwable {
+    static long nullPointer(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -43,7 +43,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long badIndex(int n) throws Throwable {
+    static long badIndex(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -55,7 +55,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long badCast(int n) throws Throwable {
+    static long badCast(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -67,7 +67,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long zeroDivisor(int n) throws Throwable {
+    static long zeroDivisor(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -79,7 +79,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long badNumber(int n) throws Throwable {
+    static long badNumber(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -91,7 +91,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long deepThrow(int n) throws Throwable {
+    static long deepThrow(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -103,7 +103,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long deepSignal(int n) throws Throwable {
+    static long deepSignal(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -115,7 +115,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long deepFinally(int n) throws Throwable {
+    static long deepFinally(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -127,7 +127,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long stackTrace(int n) throws Throwable {
+    static long stackTrace(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             try {
@@ -139,7 +139,7 @@ public class Exceptions {
         return sum;
     }
 
-    static long stackWalker(int n) throws Throwable {
+    static long stackWalker(int n) {
         StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
         long sum = 0;
         for (int i = 0; i < n; i++) {

@@ -34,7 +34,7 @@ public class InputOutput {
         return sum;
     }
 
-    static long jniCall(int n) throws Throwable {
+    static long jniCall(int n) {
         Adler32 checksum = new Adler32();
         for (int i = 0; i < n; i++) {
             checksum.update(i);
@@ -42,7 +42,7 @@ public class InputOutput {
         return checksum.getValue();
     }
 
-    static long fileRead(int n) throws Throwable {
+    static long fileRead(int n) throws Exception {
         long sum = 0;
         byte[] bytes = new byte[64];
         try (RandomAccessFile file = new RandomAccessFile(FILE.toFile(), "r")) {
@@ -54,7 +54,7 @@ public class InputOutput {
         return sum;
     }
 
-    static long fileChannel(int n) throws Throwable {
+    static long fileChannel(int n) throws Exception {
         long sum = 0;
         ByteBuffer buffer = ByteBuffer.allocate(512);
         try (FileChannel channel = FileChannel.open(FILE)) {
@@ -65,7 +65,7 @@ public class InputOutput {
         return sum;
     }
 
-    static long fileStatus(int n) throws Throwable {
+    static long fileStatus(int n) throws Exception {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += Files.size(FILE) + FILE.toFile().length();
@@ -73,7 +73,7 @@ public class InputOutput {
         return sum;
     }
 
-    static long readLines(int n) throws Throwable {
+    static long readLines(int n) throws Exception {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += Files.readAllLines(FILE).size();
@@ -81,7 +81,7 @@ public class InputOutput {
         return sum;
     }
 
-    static long dataStreams(int n) throws Throwable {
+    static long dataStreams(int n) throws Exception {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -99,7 +99,7 @@ public class InputOutput {
         return sum;
     }
 
-    static long socket(int n) throws Throwable {
+    static long socket(int n) throws Exception {
         long sum = 0;
         byte[] bytes = new byte[256];
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
@@ -114,7 +114,7 @@ public class InputOutput {
         return sum;
     }
 
-    static long gzip(int n) throws Throwable {
+    static long gzip(int n) throws Exception {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -128,15 +128,15 @@ public class InputOutput {
         return sum;
     }
 
-    static long heapBuffer(int n) throws Throwable {
+    static long heapBuffer(int n) {
         return fillAndSum(ByteBuffer.allocate(4096), n);
     }
 
-    static long directBuffer(int n) throws Throwable {
+    static long directBuffer(int n) {
         return fillAndSum(ByteBuffer.allocateDirect(4096).order(ByteOrder.LITTLE_ENDIAN), n);
     }
 
-    static long bufferCopy(int n) throws Throwable {
+    static long bufferCopy(int n) {
         ByteBuffer direct = ByteBuffer.allocateDirect(256);
         byte[] bytes = new byte[100];
         long sum = 0;

@@ -41,7 +41,7 @@ public class Reflective {
     static final Point POINT = new Point();
     static MethodHandle variable = SCALED;
 
-    static long methodInvoke(int n) throws Throwable {
+    static long methodInvoke(int n) throws Exception {
         Method method = Point.class.getMethod("scaled", int.class);
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -50,7 +50,7 @@ public class Reflective {
         return sum;
     }
 
-    static long newInstance(int n) throws Throwable {
+    static long newInstance(int n) throws Exception {
         Constructor<Point> constructor = Point.class.getConstructor();
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -59,7 +59,7 @@ public class Reflective {
         return sum;
     }
 
-    static long fieldAccess(int n) throws Throwable {
+    static long fieldAccess(int n) throws Exception {
         Field x = Point.class.getField("x"), label = Point.class.getField("label");
         Point point = new Point();
         long sum = 0;
@@ -70,7 +70,7 @@ public class Reflective {
         return sum;
     }
 
-    static long memberLookup(int n) throws Throwable {
+    static long memberLookup(int n) throws Exception {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += Point.class.getMethod("scaled", int.class).getModifiers() + Point.class.getModifiers();
@@ -78,7 +78,7 @@ public class Reflective {
         return sum;
     }
 
-    static long forName(int n) throws Throwable {
+    static long forName(int n) throws Exception {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += Class.forName("java.util.ArrayList").getSimpleName().length();
@@ -86,7 +86,7 @@ public class Reflective {
         return sum;
     }
 
-    static long classQueries(int n) throws Throwable {
+    static long classQueries(int n) {
         Object[] things = {"text", 1, POINT, new int[1]};
         Class<?>[] classes = {CharSequence.class, Number.class, Scaled.class};
         long sum = 0;
@@ -98,7 +98,7 @@ public class Reflective {
         return sum;
     }
 
-    static long arrayReflection(int n) throws Throwable {
+    static long arrayReflection(int n) {
         int[] numbers = new int[8];
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -108,7 +108,7 @@ public class Reflective {
         return sum;
     }
 
-    static long proxy(int n) throws Throwable {
+    static long proxy(int n) {
         InvocationHandler handler = (proxy, method, arguments) -> (Integer) arguments[0] + 1;
         Scaled proxy = (Scaled) Proxy.newProxyInstance(Scaled.class.getClassLoader(), new Class<?>[] {Scaled.class}, handler);
         long sum = 0;
@@ -126,7 +126,7 @@ public class Reflective {
         return sum;
     }
 
-    static long varHandle(int n) throws Throwable {
+    static long varHandle(int n) {
         Point point = new Point();
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -136,7 +136,7 @@ public class Reflective {
         return sum;
     }
 
-    static long serialization(int n) throws Throwable {
+    static long serialization(int n) throws Exception {
         List<Point> points = new ArrayList<>();
         while (points.size() < 20) {
             points.add(new Point());
@@ -152,7 +152,7 @@ public class Reflective {
         return sum;
     }
 
-    static long defineClass(int n) throws Throwable {
+    static long defineClass(int n) throws Exception {
         byte[] bytes = Reflective.class.getResourceAsStream("Reflective$Definer.class").readAllBytes();
         long sum = 0;
         for (int i = 0; i < n; i++) {

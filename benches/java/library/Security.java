@@ -23,23 +23,23 @@ public class Security {
         return sum;
     }
 
-    static long aesGcm(int n) throws Throwable {
+    static long aesGcm(int n) throws Exception {
         return encipher("AES/GCM/NoPadding", n);
     }
 
-    static long aesCtr(int n) throws Throwable {
+    static long aesCtr(int n) throws Exception {
         return encipher("AES/CTR/NoPadding", n);
     }
 
-    static long aesCbc(int n) throws Throwable {
+    static long aesCbc(int n) throws Exception {
         return encipher("AES/CBC/PKCS5Padding", n);
     }
 
-    static long chacha(int n) throws Throwable {
+    static long chacha(int n) throws Exception {
         return encipher("ChaCha20-Poly1305", n);
     }
 
-    static long hmac(int n) throws Throwable {
+    static long hmac(int n) throws Exception {
         Mac mac = Mac.getInstance("HmacSHA256");
         mac.init(new SecretKeySpec(MESSAGE, 0, 32, "HmacSHA256"));
         long sum = 0;
@@ -50,7 +50,7 @@ public class Security {
         return sum;
     }
 
-    static long sha3(int n) throws Throwable {
+    static long sha3(int n) throws Exception {
         MessageDigest digest = MessageDigest.getInstance("SHA3-256");
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -59,7 +59,7 @@ public class Security {
         return sum;
     }
 
-    static long signature(int n) throws Throwable {
+    static long signature(int n) throws Exception {
         KeyPair pair = KeyPairGenerator.getInstance("EC").generateKeyPair();
         Signature signature = Signature.getInstance("SHA256withECDSA");
         long sum = 0;
@@ -74,7 +74,7 @@ public class Security {
         return sum;
     }
 
-    static long base64(int n) throws Throwable {
+    static long base64(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += Base64.getDecoder().decode(Base64.getEncoder().encodeToString(MESSAGE)).length;
@@ -82,7 +82,7 @@ public class Security {
         return sum;
     }
 
-    static long checksum(int n) throws Throwable {
+    static long checksum(int n) {
         CRC32 checksum = new CRC32();
         long sum = 0;
         for (int i = 0; i < n; i++) {

@@ -10,7 +10,7 @@ public class Text {
     static final String LINE = "2024-03-09 12:30:45 GET /shop/cart?item=4711&count=2 200 ada@example.org Mozilla/5.0";
     static final Pattern REQUEST = Pattern.compile("(GET|POST) (\\S+) (\\d{3}) ([a-z]+)@([\\w.]+)");
 
-    static long concatenation(int n) throws Throwable {
+    static long concatenation(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += (WORDS[i & 255] + "-" + i + ":" + WORDS[i >> 8 & 255]).length();
@@ -18,7 +18,7 @@ public class Text {
         return sum;
     }
 
-    static long stringBuilder(int n) throws Throwable {
+    static long stringBuilder(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += new StringBuilder().append(WORDS[i & 255]).append('=').append(i).append(", ").toString().length();
@@ -26,7 +26,7 @@ public class Text {
         return sum;
     }
 
-    static long appendChars(int n) throws Throwable {
+    static long appendChars(int n) {
         StringBuilder text = new StringBuilder();
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -39,7 +39,7 @@ public class Text {
         return sum;
     }
 
-    static long substring(int n) throws Throwable {
+    static long substring(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += LINE.substring(i & 15, 20 + (i & 31)).indexOf(':');
@@ -47,7 +47,7 @@ public class Text {
         return sum;
     }
 
-    static long stringSwitch(int n) throws Throwable {
+    static long stringSwitch(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             String word = WORDS[i & 255];
@@ -59,7 +59,7 @@ public class Text {
         return sum;
     }
 
-    static long changeCase(int n) throws Throwable {
+    static long changeCase(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += WORDS[i & 255].toUpperCase(Locale.ROOT).equalsIgnoreCase(WORDS[i & 127]) ? 1 : 2;
@@ -67,7 +67,7 @@ public class Text {
         return sum;
     }
 
-    static long splitJoin(int n) throws Throwable {
+    static long splitJoin(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += String.join(",", LINE.split(" ")).replace("cart", "basket").length();
@@ -75,7 +75,7 @@ public class Text {
         return sum;
     }
 
-    static long format(int n) throws Throwable {
+    static long format(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += String.format(Locale.ROOT, "%s has %5d at %.2f", WORDS[i & 255], i, i / 7.0).length();
@@ -83,7 +83,7 @@ public class Text {
         return sum;
     }
 
-    static long numbers(int n) throws Throwable {
+    static long numbers(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += Long.parseLong(Long.toString(i * 7919L)) + (long) Double.parseDouble(Double.toString(i / 8.0));
@@ -91,7 +91,7 @@ public class Text {
         return sum;
     }
 
-    static long utf8(int n) throws Throwable {
+    static long utf8(int n) {
         String accented = LINE + "\u00e9\u20ac";
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -100,7 +100,7 @@ public class Text {
         return sum;
     }
 
-    static long intern(int n) throws Throwable {
+    static long intern(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += new String(WORDS[i & 255]).intern().length();
@@ -108,7 +108,7 @@ public class Text {
         return sum;
     }
 
-    static long regex(int n) throws Throwable {
+    static long regex(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             Matcher matcher = REQUEST.matcher(LINE);
@@ -117,7 +117,7 @@ public class Text {
         return sum;
     }
 
-    static long dates(int n) throws Throwable {
+    static long dates(int n) {
         LocalDateTime start = LocalDateTime.of(2024, 1, 1, 0, 0);
         long sum = 0;
         for (int i = 0; i < n; i++) {

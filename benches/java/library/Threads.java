@@ -8,6 +8,7 @@ public class Threads {
         void run(int worker) throws Exception;
     }
 
+    static final StringBuffer TEXT = new StringBuffer();
     static final ThreadLocal<int[]> LOCAL = ThreadLocal.withInitial(() -> new int[1]);
 
     static void inThreads(int count, Work work) throws Exception {
@@ -26,7 +27,7 @@ public class Threads {
         pool.shutdown();
     }
 
-    static long waitNotify(int n) throws Throwable {
+    static long waitNotify(int n) throws Exception {
         long[] turn = {0};
         inThreads(2, worker -> {
             for (int i = 0; i < n; i++) {
@@ -42,7 +43,7 @@ public class Threads {
         return turn[0];
     }
 
-    static long blockingQueue(int n) throws Throwable {
+    static long blockingQueue(int n) throws Exception {
         BlockingQueue<Integer> queue = new ArrayBlockingQueue<>(64);
         long[] sum = {0};
         inThreads(2, worker -> {
@@ -57,7 +58,7 @@ public class Threads {
         return sum[0];
     }
 
-    static long contendedMonitor(int n) throws Throwable {
+    static long contendedMonitor(int n) throws Exception {
         long[] sum = {0};
         inThreads(4, worker -> {
             for (int i = 0; i < n; i++) {
@@ -69,7 +70,7 @@ public class Threads {
         return sum[0];
     }
 
-    static long contendedLock(int n) throws Throwable {
+    static long contendedLock(int n) throws Exception {
         long[] sum = {0};
         Lock lock = new ReentrantLock();
         inThreads(4, worker -> {
@@ -82,17 +83,16 @@ public class Threads {
         return sum[0];
     }
 
-    static long stringBuffer(int n) throws Throwable {
-        StringBuffer text = new StringBuffer();
+    static long stringBuffer(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
-            text.setLength(0);
-            sum += text.append('a').append('b').length();
+            TEXT.setLength(0);
+            sum += TEXT.append('a').append('b').length();
         }
         return sum;
     }
 
-    static long notifyNobody(int n) throws Throwable {
+    static long notifyNobody(int n) {
         Object monitor = LOCAL.get();
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -104,7 +104,7 @@ public class Threads {
         return sum;
     }
 
-    static long startJoin(int n) throws Throwable {
+    static long startJoin(int n) throws Exception {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             long[] result = {i};
@@ -116,15 +116,16 @@ public class Threads {
         return sum;
     }
 
-    static long futures(int n) throws Throwable {
+    static long futures(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
-            sum += CompletableFuture.completedFuture(i).thenApply(x -> x + 1).thenCompose(CompletableFuture::completedFuture).join();
+            var next = CompletableFuture.completedFuture(i).thenApply(x -> x + 1);
+            sum += next.thenCompose(CompletableFuture::completedFuture).join();
         }
         return sum;
     }
 
-    static long concurrentMap(int n) throws Throwable {
+    static long concurrentMap(int n) {
         ConcurrentMap<Integer, LongAdder> counts = new ConcurrentHashMap<>();
         long sum = 0;
         for (int i = 0; i < n; i++) {
@@ -134,7 +135,7 @@ public class Threads {
         return sum;
     }
 
-    static long atomics(int n) throws Throwable {
+    static long atomics(int n) {
         AtomicReference<String> last = new AtomicReference<>("");
         AtomicInteger number = new AtomicInteger();
         long sum = 0;
@@ -144,7 +145,7 @@ public class Threads {
         return sum;
     }
 
-    static long threadLocal(int n) throws Throwable {
+    static long threadLocal(int n) {
         long sum = 0;
         for (int i = 0; i < n; i++) {
             sum += LOCAL.get()[0]++ + (Thread.currentThread().isInterrupted() ? 1 : 0);
@@ -152,7 +153,7 @@ public class Threads {
         return sum;
     }
 
-    static long clocks(int n) throws Throwable {
+    static long clocks(int n) {
         long start = System.nanoTime();
         long sum = 0;
         for (int i = 0; i < n; i++) {

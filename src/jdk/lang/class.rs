@@ -15,7 +15,7 @@ natives! {
     "java/lang/Class" {
         "registerNatives" => nothing,
         "getPrimitiveClass" => primitive_class,
-        "initClassName" => init_name,
+        "initClassName" => strings::class_name,
         "isInstance" => is_instance,
         "isAssignableFrom" => is_assignable_from,
         "isInterface" => |_: &mut Thread, class: &'static Class| Ok(class.is_interface()),
@@ -46,13 +46,6 @@ fn primitive_class(thread: &mut Thread, name: Handle) -> Result<&'static Class> 
     let name = strings::to_string(name.get(thread));
     let ty = BasicType::ALL.into_iter().find(|&ty| ty != BasicType::Reference && ty.name() == name);
     ty.map(loading::primitive_class).ok_or_else(|| throw(thread, "java/lang/ClassNotFoundException", name))
-}
-
-fn init_name(thread: &mut Thread, class: &'static Class) -> Result<Handle> {
-    let name = strings::from_str(thread, &class.java_name())?;
-    let name = strings::intern(thread, name)?;
-    class.mirror().get(thread).set_reference(crate::field!("java/lang/Class", "name"), Some(name.get(thread)));
-    Ok(name)
 }
 
 fn is_instance(thread: &mut Thread, class: &'static Class, object: Option<Handle>) -> Result<bool> {

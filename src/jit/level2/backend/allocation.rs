@@ -14,6 +14,7 @@ use super::liveness::Liveness;
 use super::operands::{Takes, is_immediate, takes};
 use crate::bytecode::{Op, Slot};
 use crate::classfile::Kind;
+use crate::classfile::instruction::BinaryOp;
 use crate::jit::contents::Contents;
 use crate::jit::level2::Request;
 use crate::jit::level2::graph::{BlockId, Graph, Id, Operation};
@@ -287,7 +288,11 @@ impl Allocator<'_> {
         self.pinned = self.registers.holding(|value| node.inputs[..count].contains(&value));
         let inputs: SmallVec<[Value; 4]> =
             (0..count).map(|position| self.input(node.inputs[position], takes(self.graph, node, position))).collect();
-        let is_dying = |position: &usize| self.liveness.dying[id.index()].contains(&node.inputs[*position]);
+        // A subtraction into the register of its right side takes two more moves.
+        let is_ordered = matches!(node.op, Operation::Pure(Op::Binary(BinaryOp::Sub | BinaryOp::Div, _)));
+        let is_dying = |&position: &usize| {
+            self.liveness.dying[id.index()].contains(&node.inputs[position]) && !(is_ordered && position == 1)
+        };
         let dying: SmallVec<[Reg; 4]> =
             (0..count).filter(is_dying).filter_map(|position| self.registers.search(node.inputs[position])).collect();
         let result = node.kind.map(|_| self.choose(id, &dying));

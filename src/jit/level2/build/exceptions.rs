@@ -10,7 +10,7 @@ use crate::bytecode::{Op, Test};
 use crate::classfile::Kind;
 use crate::classfile::instruction::{BinaryOp, Condition};
 use crate::jit::level2::graph::{BlockId, Check, Id, Inputs, Node, Operation, Property, Type};
-use crate::method_area::{Linked, Reason};
+use crate::method_area::{Class, Linked, Reason};
 
 /// How often an instruction that has thrown is taken to.
 const THROWING_SHARE: f32 = 0.05;
@@ -33,26 +33,23 @@ impl Activation {
 impl Builder<'_> {
     /// Throws the current instruction's own exception where a check fails, and goes on where it passes.
     pub(super) fn throw_unless(&mut self, at: &mut Activation, check: Check, inputs: &[Id]) {
-        let (test, tested, thrown) = match check {
-            Check::Holds(test) if test.kind == Kind::Reference => (test, [inputs[0], inputs[1]], "NullPointer"),
-            Check::Holds(test) => (test, [inputs[0], inputs[1]], "Arithmetic"),
+        let ([passed, failed], thrown) = match check {
+            Check::Holds(test) => {
+                let thrown = if test.kind == Kind::Reference { "NullPointer" } else { "Arithmetic" };
+                (self.fork(test, inputs, 1.0 - THROWING_SHARE), thrown)
+            }
             Check::InBounds => {
                 let [index, length] = [0, 1].map(|position| self.widened(inputs[position]));
                 let low_half = self.graph.number(Kind::Long, u32::MAX.into());
-                let unsigned = self.binary(BinaryOp::And, index, low_half);
-                (Test::new(Condition::Lt, Kind::Long), [unsigned, length], "ArrayIndexOutOfBounds")
+                let tested = [self.binary(BinaryOp::And, index, low_half), length];
+                (
+                    self.fork(Test::new(Condition::Lt, Kind::Long), &tested, 1.0 - THROWING_SHARE),
+                    "ArrayIndexOutOfBounds",
+                )
             }
-            Check::Cast(class) => {
-                let [null, zero, one] = [(Kind::Reference, 0), (Kind::Int, 0), (Kind::Int, 1)]
-                    .map(|(kind, it)| self.graph.number(kind, it));
-                let is_instance = self.inspect(Property::IsInstance(class), inputs[0]);
-                let is_null = Operation::Select(Test::new(Condition::Eq, Kind::Reference));
-                let fits = self.value(is_null, Kind::Int, &[inputs[0], null, one, is_instance]);
-                (Test::new(Condition::Ne, Kind::Int), [fits, zero], "ClassCast")
-            }
+            Check::Cast(class) => (self.fork_on_cast(class, inputs[0]), "ClassCast"),
             _ => unreachable!("the others fail for other reasons"),
         };
-        let [passed, failed] = self.fork(test, &tested, 1.0 - THROWING_SHARE);
         self.block = failed;
         let operands = at.code.inputs(&at.code.instructions[at.index]).iter().take(INPUTS_OF_A_MESSAGE);
         let inputs: Inputs = operands.map(|&operand| self.operand(at, operand)).collect();
@@ -61,6 +58,17 @@ impl Builder<'_> {
         let exception = self.add(Node { state, ty, ..Node::new(Operation::Raise, Some(Kind::Reference), &inputs) });
         at.note_throw(failed, exception);
         self.block = passed;
+    }
+
+    /// The blocks for when a cast passes and when it fails.
+    fn fork_on_cast(&mut self, class: &'static Class, object: Id) -> [BlockId; 2] {
+        let tested = [self.inspect(Property::IsInstance(class), object), self.graph.number(Kind::Int, 0)];
+        let [is_instance, is_not] = self.fork(Test::new(Condition::Ne, Kind::Int), &tested, 1.0 - 2.0 * THROWING_SHARE);
+        self.block = is_not;
+        let tested = [object, self.graph.number(Kind::Reference, 0)];
+        let [is_null, failed] = self.fork(Test::new(Condition::Eq, Kind::Reference), &tested, 0.5);
+        self.merge(vec![(is_instance, Vec::new()), (is_null, Vec::new())], 0..0);
+        [self.block, failed]
     }
 
     /// Has the call that was just added come back here with its exception, if one is expected.

@@ -246,34 +246,37 @@ impl Builder<'_> {
 
     /// Leaves out the way on which a test fails.
     fn assume(&mut self, at: &mut Activation, test: Test, inputs: [Id; 2]) {
-        let check = Check::Holds(test);
-        let is_truth_value = self.graph.largest(inputs[0]) == Some(1) && test.kind == Kind::Int;
-        let truths = [0, 1].map(|truth| self.graph.number(Kind::Int, truth));
-        let failing = match truths.map(|truth| self.graph.decide(test, truth, inputs[1])) {
-            [Some(for_false), Some(for_true)]
-                if is_truth_value && for_false != for_true && !self.graph.passes(check, &inputs) =>
-            {
-                truths[usize::from(for_false)]
-            }
-            _ => return self.guard(at, check, &inputs, Reason::Unreached),
-        };
+        let (check, failing) = (Check::Holds(test), self.failing_truth_value(test, inputs));
+        // Jump threading does away with a branch on a lone phi, and a counted loop is known by the branch on its counter.
+        let (block, graph) = (&self.graph.blocks[self.block], &self.graph);
+        let is_own_phi = |&input: &Id| graph[input].op == Operation::Phi && graph[input].block == self.block;
+        let is_lone = failing.is_some() && block.nodes == inputs[..1];
+        let may_count = block.may_gain_predecessors && test.kind == Kind::Int;
+        let stays_branch = inputs.iter().any(is_own_phi) && (is_lone || may_count);
+        if graph.passes(check, &inputs) || failing.is_none() && !stays_branch {
+            return self.guard(at, check, &inputs, Reason::Unreached);
+        }
         // The frame is wanted only for the truth value that fails, so the code need never make one.
         let state = self.state(at, true, true);
-        self.graph.states[state]
-            .values
-            .iter_mut()
-            .flatten()
-            .filter(|it| **it == inputs[0])
-            .for_each(|it| *it = failing);
+        for value in self.graph.states[state].values.iter_mut().flatten().filter(|value| **value == inputs[0]) {
+            *value = failing.unwrap_or(*value);
+        }
         let leave = |op, inputs| Node { state: Some(state), reason: Reason::Unreached, ..Node::new(op, None, inputs) };
-        if self.graph[inputs[0]].op == Operation::Phi && self.graph.blocks[self.block].nodes == [inputs[0]] {
-            // Jump threading does away with a branch on it.
+        if stays_branch {
             let [passed, failed] = self.fork(test, &inputs, 1.0 - NEVER);
             self.graph.append(failed, leave(Operation::Deoptimize, &[]));
             self.block = passed;
         } else {
             self.add(leave(Operation::Guard(check), &inputs));
         }
+    }
+
+    /// The value of its first input for which a test fails, if that is zero or one.
+    fn failing_truth_value(&mut self, test: Test, inputs: [Id; 2]) -> Option<Id> {
+        (test.kind == Kind::Int && self.graph.largest(inputs[0])? == 1).then_some(())?;
+        let truths = [0, 1].map(|truth| self.graph.number(Kind::Int, truth));
+        let [for_false, for_true] = truths.map(|truth| self.graph.decide(test, truth, inputs[1]));
+        (for_false? != for_true?).then_some(truths[usize::from(for_false?)])
     }
 
     fn branch(

@@ -40,7 +40,7 @@ fn straight_body(graph: &Graph, around: &Loop, counter: &Counter) -> Option<Vec<
                     op
                 }
                 op @ (Operation::Pure(_) | Operation::Select(_) | Operation::Inspect(_) | Operation::Guard(_)) => op,
-                op @ (Operation::Load(_) | Operation::Effect(Op::Load(..))) => op,
+                op @ (Operation::Load(_) | Operation::KeepAlive | Operation::Effect(Op::Load(..))) => op,
                 _ => return None,
             };
             body.push((id, op));

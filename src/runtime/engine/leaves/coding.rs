@@ -18,8 +18,9 @@ pub(super) fn has_negatives(bytes: Array<u8>, from: u32, count: u32) -> Option<b
 }
 
 #[inline(always)]
-pub(super) fn count_positives(bytes: Array<i8>, from: u32, count: u32) -> Option<usize> {
-    Some(count_until(bytes.range(from, count)?, i8::is_negative))
+pub(super) fn count_positives(bytes: Array<u8>, from: u32, count: u32) -> Option<usize> {
+    let bytes = bytes.range(from, count)?;
+    Some(if bytes.is_ascii() { bytes.len() } else { count_until(bytes, |byte| !byte.is_ascii()) })
 }
 
 #[inline(always)]
