@@ -14,7 +14,7 @@ use crate::thread::ThreadBlock;
 
 impl Templates<'_> {
     /// `base + offset`. An offset in memory has `offset_size`, and the address then needs RAX.
-    pub(super) fn address(&mut self, base: Reg, offset: Value, offset_size: Size) -> Mem {
+    pub fn address(&mut self, base: Reg, offset: Value, offset_size: Size) -> Mem {
         match offset {
             Value::Imm(offset) => Mem::Based(base, offset),
             Value::Reg(offset) => Mem::Indexed(base, offset, Size::Byte, 0),

@@ -62,6 +62,16 @@ public class KnownMethods {
         return before * 1000 + bytes[3] + buffer.getInt(0);
     }
 
+    static boolean appendTwice(StringBuffer shared, int index) {
+        try {
+            shared.setLength(0);
+            shared.append('a').append('b').charAt(index);
+        } catch (IndexOutOfBoundsException e) {
+            shared.append('c');
+        }
+        return Thread.holdsLock(shared);
+    }
+
     public static void main(String[] args) {
         long sum = 0;
         byte[] bytes = new byte[8];
@@ -80,6 +90,10 @@ public class KnownMethods {
         new java.util.Random(1).nextBytes(source);
         for (int count = 0; count < 300; count++) {
             sum = sum * 31 + direct.clear().put(7, source, count % 9, count).hashCode();
+        }
+        StringBuffer shared = new StringBuffer();
+        for (int i = 0; i < 3000; i++) {
+            sum += appendTwice(shared, i < 2000 ? i & 1 : i & 3) ? 1000 : shared.length();
         }
         System.out.println(sum);
     }

@@ -147,7 +147,13 @@ impl Graph {
     fn fold_binary(&mut self, node: &mut Node, op: BinaryOp, kind: Kind, left: Id, right: Id) -> Option<Id> {
         use BinaryOp::*;
         let Some(constant) = self.number_of(right) else {
-            return (left == right && matches!(op, Sub | Xor)).then(|| self.number(kind, 0));
+            let [(base, first), (other, second)] = [left, right].map(|value| self.as_sum(value));
+            return match op {
+                Sub if base == other => Some(self.number(kind, first.wrapping_sub(second))),
+                Xor if left == right => Some(self.number(kind, 0)),
+                Shl | Shr | Ushr if self.number_of(left) == Some(0) => Some(left),
+                _ => None,
+            };
         };
         let distance = constant as u32 & if kind == Kind::Int { 31 } else { 63 };
         if let Some(value) = self.number_of(left) {

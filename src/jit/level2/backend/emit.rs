@@ -281,7 +281,8 @@ impl Emitter<'_> {
             Operation::VectorLoop(number) => templates.vector_loop(&self.graph.vector_loops[number], result, inputs),
             Operation::VectorResult(step) => templates.vector_result(node.kind?, result, step),
             Operation::Interior => {
-                templates.asm.lea(Size::Qword, result, Mem::Indexed(first(), register(inputs[1]), Size::Byte, 0))
+                let address = templates.address(first(), inputs[1], Size::Qword);
+                templates.asm.lea(Size::Qword, result, address)
             }
             Operation::KeepAlive => {}
             Operation::Poll => {

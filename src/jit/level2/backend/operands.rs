@@ -37,7 +37,7 @@ pub fn takes(graph: &Graph, node: &Node, position: usize) -> Takes {
         Operation::Load(Place::Element(_)) | Operation::Store(Place::Element(_)) if position == 1 => {
             only_if(graph.number_of(node.inputs[1]).is_some_and(|index| index < 1 << 24), Takes::Constant)
         }
-        Operation::Store(_) => only_if(position > 0, Takes::Constant),
+        Operation::Store(_) | Operation::Interior => only_if(position > 0, Takes::Constant),
         _ => Takes::Register,
     }
 }

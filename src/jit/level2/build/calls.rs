@@ -14,9 +14,10 @@ use crate::templates::Templates;
 
 /// Where a call has seen more than two classes, one is worth a test if it had this share of the calls.
 const DOMINANT_SHARE: f32 = 0.3;
-/// A first receiver class that has had less than this share and this number of the calls has been replaced for good.
+/// A class with less than this share of the calls is taken not to come again if it had fewer than so many: the first, which
+/// the second has replaced, or the second, which came once.
 const PASSING_SHARE: f32 = 0.03;
-const PASSING_CALLS: f32 = 20.0;
+const PASSING_CALLS: [f32; 2] = [20.0, 1.5];
 
 /// A receiver class from the profile.
 #[derive(Clone, Copy)]
@@ -107,11 +108,10 @@ impl Builder<'_> {
         let mut is_complete = others == 0.0;
         let mut seen: Vec<Seen> = Vec::new();
         let first = (1.0 - second - others).max(0.0);
-        let was_passing = is_complete
-            && first < PASSING_SHARE
-            && first * calls < PASSING_CALLS
-            && self.may_guess(at, Reason::OneReceiver);
-        for (class, share) in [(profile.first.get().filter(|_| !was_passing), first), (profile.second.get(), second)] {
+        let classes = [(profile.first.get(), first), (profile.second.get(), second)];
+        let may_ignore = is_complete && self.may_guess(at, Reason::OneReceiver);
+        for ((class, share), most_calls) in classes.into_iter().zip(PASSING_CALLS) {
+            let class = class.filter(|_| !(may_ignore && share < PASSING_SHARE && share * calls < most_calls));
             // The profile is shared by all callers, and this one may rule a class out.
             let Some(class) =
                 class.filter(|class| self.type_of(receiver).is_none_or(|ty| class.is_subtype_of(ty.class)))

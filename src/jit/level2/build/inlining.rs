@@ -15,6 +15,7 @@ const FORCED_BUDGET: u32 = 15_000;
 /// A recursive method is inlined in itself as many times as it fits in this.
 const RECURSION_BUDGET: u32 = 140;
 const TINY: u32 = 12;
+const LARGEST_FOR_NEW_OBJECT: u32 = 70;
 /// A call is hot if it runs this often for each execution of the compiled method.
 const HOT: f32 = 0.2;
 const COLD: f32 = 0.002;
@@ -45,7 +46,7 @@ impl Builder<'_> {
             return Ok(Some(self.add(Node::new(Operation::KeepAlive, None, arguments))));
         }
         self.keep(target.class());
-        let verdict = self.judge(at, target);
+        let verdict = self.judge(at, target, arguments);
         if flags().print_inlining {
             let (depth, bci) = (self.graph.frames(at.caller).count(), at.code.instructions[at.index].bci);
             let (size, outcome) =
@@ -75,6 +76,7 @@ impl Builder<'_> {
         &self,
         at: &Activation,
         target: &'static Method,
+        arguments: &[Id],
     ) -> std::result::Result<&'static MethodCode, &'static str> {
         let (callee, flags) = (target.code().ok_or("never executed")?, flags());
         let (code, size, frequency) = (callee.view(), callee.bytecode_length, self.graph.blocks[self.block].frequency);
@@ -91,6 +93,10 @@ impl Builder<'_> {
         let is_optional = !is_forced && size > TINY;
         let own_size = target.compiled().filter(|own| own.level == 2).map(|own| own.body_size);
         let own_size = own_size.or_else(|| Some(target.execution.stored.get()?.body_size()));
+        // However rare the call, its receiver would have to be allocated for it.
+        let is_new = |&receiver: &Id| self.graph[receiver].op == Operation::Effect(Op::New);
+        let frees_receiver =
+            size <= LARGEST_FOR_NEW_OBJECT && !target.is_static() && arguments.first().is_some_and(is_new);
         let most_copies = (RECURSION_BUDGET / size.max(1)).clamp(1, 3) as usize;
         let refusals = [
             (!commands::may_inline(target), "disallowed by CompileCommand"),
@@ -109,9 +115,9 @@ impl Builder<'_> {
                 "too deep",
             ),
             (!is_forced && callers().filter(|&caller| caller == target).count() > most_copies, "recursive"),
-            (is_optional && frequency < COLD, "cold"),
+            (is_optional && !frees_receiver && frequency < COLD, "cold"),
             (is_optional && size > flags.freq_inline_size, "too large"),
-            (is_optional && !is_small && frequency < HOT, "not hot enough"),
+            (is_optional && !frees_receiver && !is_small && frequency < HOT, "not hot enough"),
             (
                 is_optional && !is_small && own_size.is_some_and(|size| size as usize > LARGEST_COMPILED),
                 "already large",

@@ -5,6 +5,7 @@ mod cleanup;
 mod escape;
 mod hoisting;
 mod jumps;
+mod locks;
 mod memory;
 mod numbering;
 mod ranges;
@@ -30,6 +31,7 @@ pub fn optimize(graph: &mut Graph) {
         shape = simplify(graph);
     }
     boxes::unwrap_the_rest(graph);
+    locks::coarsen(graph);
     if jumps::thread(graph, &shape) {
         shape = simplify(graph);
     }
