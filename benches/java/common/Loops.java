@@ -10,7 +10,7 @@ final class Loops {
     }
 
     private final List<String> chosen;
-    private final int rounds = Integer.getInteger("rounds", 10);
+    private final int rounds = Integer.getInteger("rounds", 2);
 
     Loops(String[] names) {
         chosen = List.of(names);
