@@ -13,7 +13,17 @@ use crate::classfile::MemberRef;
 impl<H: Hierarchy> Types<'_, H> {
     #[inline]
     pub fn is_assignable(&mut self, from: Type, to: Type) -> Step<bool> {
-        if from == to { Ok(true) } else { self.is_proper_subtype(from, to) }
+        if from == to || self.is_proper_subtype(from, to)? {
+            return Ok(true);
+        }
+        // HotSpot loads the class even for an array. If it is missing, a class file of Java 6 gets no second chance.
+        if let (Type::Reference(m, _), Type::Reference(n, to)) = (from, to)
+            && m > n
+            && !to.is_primitive()
+        {
+            self.load(to)?;
+        }
+        Ok(false)
     }
 
     fn is_proper_subtype(&mut self, from: Type, to: Type) -> Step<bool> {
@@ -49,7 +59,7 @@ impl<H: Hierarchy> Types<'_, H> {
 
     /// The type of a slot that held `old`, once another path brings `new` to it.
     pub fn merge(&mut self, old: Type, new: Type) -> Step<Type> {
-        if self.is_assignable(new, old)? {
+        if new == old || self.is_proper_subtype(new, old)? {
             return Ok(old);
         }
         // An array of primitives meets other types as the object that it is.

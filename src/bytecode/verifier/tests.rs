@@ -201,3 +201,9 @@ fn damaged_classes_get_a_verdict() {
     }
     assert!(rejected > 100);
 }
+
+#[test]
+fn an_array_for_a_missing_class_is_not_verified_again_by_inference() {
+    let bytes = Sample { major: 50, descriptor: "([I)LAbsent;", code: "aload_0 areturn", ..SAMPLE }.bytes();
+    assert_eq!(verify(&ClassFile::parse(&bytes).unwrap()).0, Err(VerifyError::Load("Absent".into())));
+}
