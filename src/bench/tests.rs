@@ -61,7 +61,7 @@ fn everything_from_the_first_java_argument_on_goes_to_java() {
 fn columns_take_turns_and_each_run_gets_the_input() {
     let log = tempfile::NamedTempFile::new().unwrap();
     let program = format!("echo $1 $(cat) >> '{}'", log.path().display());
-    assert_eq!(runs("--runs 2 --no-breakdown", &program, &b"data"[..]), Ok(vec![2; 3]));
+    assert_eq!(runs("--runs 2 --warmup 1 --no-breakdown", &program, &b"data"[..]), Ok(vec![2; 3]));
     let round = "-Xint data\n-XX:TieredStopAtLevel=1 data\n-Xmixed data\n";
     assert_eq!(fs::read_to_string(&log).unwrap(), round.repeat(3));
 }
