@@ -13,7 +13,7 @@ use super::references;
 use crate::heap::card_table::CARD_SIZE;
 use crate::heap::layout::{ELEMENTS_OFFSET, compress, expand};
 use crate::heap::{Object, card_table, generations, image_space};
-use crate::memory::Address;
+use crate::memory::{Address, move_ends};
 use crate::method_area::{ReferenceRun, Shape};
 
 pub const CACHE_LINE: usize = 64;
@@ -190,18 +190,6 @@ pub fn prefetch_to_write(address: Address) {
 /// Copies an object of `size` bytes to a place that may overlap it. Most objects are too small to be worth a call.
 #[inline(always)]
 pub fn move_object(from: Address, to: Address, size: usize) {
-    /// Copies between one and two `T`s, as a first and a last one.
-    #[inline(always)]
-    unsafe fn move_ends<T>(from: Address, to: Address, size: usize) {
-        let last = size - size_of::<T>();
-        // SAFETY: both blocks lie within the `size` bytes that the caller may copy.
-        unsafe {
-            let ends = (from.pointer::<T>().read_unaligned(), (from + last).pointer::<T>().read_unaligned());
-            to.pointer::<T>().write_unaligned(ends.0);
-            (to + last).pointer::<T>().write_unaligned(ends.1);
-        }
-    }
-
     // SAFETY: `from` is an object of this size, and the collector has set as much aside at `to`.
     unsafe {
         match size {

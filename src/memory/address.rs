@@ -91,36 +91,41 @@ impl Sub for Address {
     }
 }
 
-/// `memmove`, without a call for the short ranges that most are. Their two ends overlap, and both are read first.
+/// Moves between one and two `T`s' worth of bytes, as a first and a last `T`. Both are read first.
+///
+/// # Safety
+/// `size` is such a size, and as many bytes may be read at `from`, and written at `to`.
+#[inline(always)]
+pub unsafe fn move_ends<T>(from: Address, to: Address, size: usize) {
+    let last = size - size_of::<T>();
+    // SAFETY: both ends lie within the ranges.
+    unsafe {
+        let ends = (from.pointer::<T>().read_unaligned(), (from + last).pointer::<T>().read_unaligned());
+        to.pointer::<T>().write_unaligned(ends.0);
+        (to + last).pointer::<T>().write_unaligned(ends.1);
+    }
+}
+
+/// `memmove`, without a call for the short ranges that most are.
 ///
 /// # Safety
 /// `size` bytes may be read at `from`, and written at `to`.
 #[inline(always)]
 pub unsafe fn move_bytes(from: Address, to: Address, size: usize) {
-    #[inline(always)]
-    unsafe fn by_ends<T>(from: Address, to: Address, size: usize) {
-        let last = size - size_of::<T>();
-        // SAFETY: both ends lie within the ranges.
-        unsafe {
-            let ends = (from.pointer::<T>().read_unaligned(), (from + last).pointer::<T>().read_unaligned());
-            to.pointer::<T>().write_unaligned(ends.0);
-            (to + last).pointer::<T>().write_unaligned(ends.1);
-        }
-    }
     // SAFETY: the caller's promise.
     unsafe {
         if size > 16 {
             if size > 32 {
                 std::ptr::copy(from.pointer::<u8>(), to.pointer(), size)
             } else {
-                by_ends::<u128>(from, to, size)
+                move_ends::<u128>(from, to, size)
             }
         } else if size >= 4 {
-            if size >= 8 { by_ends::<u64>(from, to, size) } else { by_ends::<u32>(from, to, size) }
+            if size >= 8 { move_ends::<u64>(from, to, size) } else { move_ends::<u32>(from, to, size) }
         } else if size >= 2 {
-            by_ends::<u16>(from, to, size)
+            move_ends::<u16>(from, to, size)
         } else if size == 1 {
-            by_ends::<u8>(from, to, size)
+            move_ends::<u8>(from, to, size)
         }
     }
 }

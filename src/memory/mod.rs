@@ -15,7 +15,7 @@ mod table;
 
 use std::ops::Range;
 
-pub use address::{Address, Plain, move_bytes};
+pub use address::{Address, Plain, move_bytes, move_ends};
 pub use limit::{check_room_for_stack, within_share};
 pub use mapping::{
     MapError, avoid_huge_pages, map_file_at, overlay, populate, prefer_huge_pages, release_pages, reserve_at,
