@@ -62,6 +62,7 @@ fn methods<'a>(class: &'a ClassFile) -> impl Iterator<Item = MethodSource<'a>> {
         code: method.attributes.code(),
         interface: None,
         trusted: true,
+        is_traced: false,
         supports: templates::is_supported,
     })
 }
