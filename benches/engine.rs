@@ -54,16 +54,9 @@ fn over_java_base(bencher: Bencher, work: impl Fn(&mut Translator, &MethodSource
 
 fn methods<'a>(class: &'a ClassFile) -> impl Iterator<Item = MethodSource<'a>> {
     class.methods().map(|method| MethodSource {
-        class_name: class.name(),
-        name: method.name,
-        descriptor: method.descriptor,
-        access: method.access,
-        pool: class.pool(),
-        code: method.attributes.code(),
-        interface: None,
         trusted: true,
-        is_traced: false,
         supports: templates::is_supported,
+        ..MethodSource::of(class, method)
     })
 }
 

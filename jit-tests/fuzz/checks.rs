@@ -88,18 +88,7 @@ pub fn translator(bytes: &[u8]) -> bool {
     let Some(class) = checked(bytes) else { return false };
     let (is_verified, mut translator) = (verifies(&class), Translator::default());
     for method in class.methods() {
-        let code = translator.translate(&MethodSource {
-            class_name: class.name(),
-            name: method.name,
-            descriptor: method.descriptor,
-            access: method.access,
-            pool: class.pool(),
-            code: method.attributes.code(),
-            trusted: false,
-            interface: None,
-            is_traced: false,
-            supports: |_| true,
-        });
+        let code = translator.translate(&MethodSource::of(&class, method));
         if is_verified {
             check_register_code(&code);
         }

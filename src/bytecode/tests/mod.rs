@@ -7,22 +7,7 @@ mod translation;
 
 use super::{MethodSource, RegisterCode, Translator};
 use crate::classfile::samples::{Sample, jdk_classes};
-use crate::classfile::{ClassFile, Code, Member};
-
-fn source<'a>(class: &'a ClassFile, method: Member<'a>) -> MethodSource<'a> {
-    MethodSource {
-        class_name: class.name(),
-        name: method.name,
-        descriptor: method.descriptor,
-        access: method.access,
-        pool: class.pool(),
-        code: method.attributes.code(),
-        interface: None,
-        trusted: false,
-        is_traced: false,
-        supports: |_| true,
-    }
-}
+use crate::classfile::{ClassFile, Code};
 
 /// The most that a sample's operand stack may hold.
 const MAX_STACK: u16 = 8;
@@ -30,7 +15,7 @@ const MAX_STACK: u16 = 8;
 fn with_translation<T>(sample: Sample, inspect: impl FnOnce(&RegisterCode) -> T) -> T {
     let bytes = sample.bytes();
     let class = ClassFile::parse(&bytes).unwrap();
-    let mut source = source(&class, class.methods().next().unwrap());
+    let mut source = MethodSource::of(&class, class.methods().next().unwrap());
     source.code.iter_mut().for_each(|code: &mut Code| code.max_stack = MAX_STACK);
     inspect(&Translator::default().translate(&source))
 }
@@ -42,7 +27,7 @@ fn for_each_jdk_method(step: usize, mut visit: impl FnMut(&str, &RegisterCode)) 
         let class = ClassFile::parse(&bytes).unwrap();
         for method in class.methods().filter(|method| method.attributes.code().is_some()) {
             let name = [class.name(), b".", method.name, method.descriptor].concat();
-            visit(&String::from_utf8_lossy(&name), &translator.translate(&source(&class, method)));
+            visit(&String::from_utf8_lossy(&name), &translator.translate(&MethodSource::of(&class, method)));
             count += 1;
         }
     }

@@ -1,4 +1,3 @@
-use super::source;
 use crate::bytecode::{
     HeldReferences, Liveness, MethodSource, Op, RegisterCode, Translator, for_each_reference, locals_at,
 };
@@ -16,7 +15,7 @@ fn every_bytecode_has_a_step_that_shows_what_it_loads() {
     for bytes in jdk_classes(200) {
         let class = ClassFile::parse(&bytes).unwrap();
         for method in class.methods().filter(|it| it.attributes.code().is_some_and(|code| code.bytecode.len() < 500)) {
-            let source = MethodSource { is_traced: true, trusted: true, ..source(&class, method) };
+            let source = MethodSource { is_traced: true, trusted: true, ..MethodSource::of(&class, method) };
             let code = translator.translate(&source);
             let (liveness, held) = (Liveness::compute(&code), HeldReferences::compute(&code));
             let (liveness, held) = (Liveness::new(&code, &liveness), Some(HeldReferences(&held)));
@@ -43,8 +42,8 @@ fn a_write_cuts_a_long_in_half_and_paths_that_disagree_leave_nothing() {
     ] {
         let bytes = Sample { code: &format!("{code} iconst_0 ireturn"), ..SAMPLE }.bytes();
         let (class, mut translator) = (ClassFile::parse(&bytes).unwrap(), Translator::default());
-        let traced =
-            translator.translate(&MethodSource { is_traced: true, ..source(&class, class.methods().next().unwrap()) });
+        let traced = translator
+            .translate(&MethodSource { is_traced: true, ..MethodSource::of(&class, class.methods().next().unwrap()) });
         let locals = locals_at(&traced, steps(&traced).last().unwrap());
         assert_eq!(Vec::from_iter(locals.iter().map(|local| local.map(|local| local.kind()))), expected, "{code}");
     }

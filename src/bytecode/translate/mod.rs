@@ -15,7 +15,7 @@ use std::ops::Range;
 pub(super) use stack::slots_of_parameters;
 
 use super::{Block, Failure, Handler, Instruction, Op, Operand, RegisterCode, Slot};
-use crate::classfile::{AccessFlags, BasicType, Code, ConstantPool, Kind, MethodDescriptor};
+use crate::classfile::{AccessFlags, BasicType, ClassFile, Code, ConstantPool, Kind, Member, MethodDescriptor};
 
 /// Bounds the copies of subroutines; code without them stays far below it.
 const MOST_INSTRUCTIONS: usize = 1 << 20;
@@ -40,6 +40,24 @@ pub struct MethodSource<'a> {
     pub is_traced: bool,
     /// Whether the processor has an intrinsic operation.
     pub supports: fn(Op) -> bool,
+}
+
+impl<'a> MethodSource<'a> {
+    /// A method of a class file that no VM has loaded.
+    pub fn of(class: &'a ClassFile, method: Member<'a>) -> MethodSource<'a> {
+        MethodSource {
+            class_name: class.name(),
+            name: method.name,
+            descriptor: method.descriptor,
+            access: method.access,
+            pool: class.pool(),
+            code: method.attributes.code(),
+            interface: None,
+            trusted: false,
+            is_traced: false,
+            supports: |_| true,
+        }
+    }
 }
 
 /// Translates methods one after another, reusing its buffers.
