@@ -6,7 +6,7 @@
 use std::fs::{self, DirBuilder, Metadata};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{env, io};
 
 use crate::memory::MB;
@@ -94,10 +94,11 @@ impl Entry {
         fs::metadata(self.contents()).map_or(0, |metadata| metadata.len())
     }
 
-    /// As exact as the file system's access times are, which is usually to a day.
-    pub fn last_use(&self) -> Option<SystemTime> {
+    /// The system updates an access time once a day. A run waits for a missing boot image, so that gets the benefit of the doubt.
+    fn last_use(&self) -> Option<SystemTime> {
         let used = fs::metadata(self.contents()).and_then(|metadata| metadata.accessed());
-        used.or_else(|_| fs::metadata(&self.folder)?.modified()).ok()
+        let doubt = if self.is_of_kind("boot") { Duration::from_hours(24) } else { Duration::ZERO };
+        used.or_else(|_| fs::metadata(&self.folder)?.modified()).ok()?.checked_add(doubt)
     }
 
     /// A process that has the image mapped goes on unharmed.
@@ -122,24 +123,24 @@ pub(super) fn evict_for(newest: &Entry) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use std::fs::{File, FileTimes};
-    use std::time::Duration;
 
     use super::*;
 
     #[test]
     fn the_least_recently_used_images_are_evicted() {
         let cache = tempfile::tempdir().unwrap();
-        let entries =
-            [("boot-a", 1), ("boot-b", 3), ("boot-c", 2), ("boot-new", 0), ("jdk-17", 0)].map(|(name, day)| {
+        let entries = [("program-a", 30), ("program-b", 31), ("boot-c", 20), ("program-new", 0), ("jdk-17", 0)].map(
+            |(name, hour)| {
                 let entry = Entry::at(cache.path().join(name));
                 make_private(&entry.folder).unwrap();
                 let image = File::create(entry.contents()).unwrap();
                 image.set_len(CAPACITY / 3).unwrap();
                 image
-                    .set_times(FileTimes::new().set_accessed(SystemTime::UNIX_EPOCH + Duration::from_hours(24 * day)))
+                    .set_times(FileTimes::new().set_accessed(SystemTime::UNIX_EPOCH + Duration::from_hours(hour)))
                     .unwrap();
                 entry
-            });
+            },
+        );
         evict_for(&entries[3]).unwrap();
         assert_eq!(entries.map(|entry| entry.folder.exists()), [false, true, true, true, true]);
     }
