@@ -225,7 +225,7 @@ impl Generational {
         }
         heap.swap_survivors();
         let mut tenuring = scavenged.tenuring(state.sizing.desired_survivor_size());
-        state.sizing.after_minor(time, pause.running, survival);
+        state.sizing.after_minor(time, pause, survival);
         if state.sizing.is_eden_wasted(survival) {
             (tenuring.threshold, state.survived_in_a_row) = (0, state.survived_in_a_row + young_used);
             self.bypass.open(heap, state.survived_in_a_row);

@@ -34,15 +34,18 @@ pub struct Pause<'a> {
     pub world: &'a World<'a>,
     /// How long the program ran before this pause.
     pub running: Duration,
+    /// How many threads have allocated since the last pause, and so are likely to be waiting for this one.
+    pub waiting: usize,
     collections: Vec<Collection>,
 }
 
 impl Pause<'_> {
     pub fn run<T>(world: &World, work: impl FnOnce(&mut Pause) -> T) -> T {
         PAUSES.fetch_add(1, Relaxed);
+        let waiting = world.threads().iter().filter(|thread| !thread.tlab.end.get().is_null()).count().max(1);
         world.threads().iter().for_each(|thread| thread.tlab.retire());
         verify_if(flags().verify_before_gc, world, "before");
-        let mut pause = Pause { world, running: uptime() - LAST.lock().0, collections: Vec::new() };
+        let mut pause = Pause { world, running: uptime() - LAST.lock().0, waiting, collections: Vec::new() };
         let result = work(&mut pause);
         let now = uptime();
         *LAST.lock() = (now, occupancy().heap().used);

@@ -15,6 +15,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use super::pause::Pause;
 use crate::events::Usage;
 use crate::flags::{Collector, flags};
 use crate::heap::{Generations, SPACE_GRAIN, Space};
@@ -75,7 +76,7 @@ pub(super) struct Sizing {
     /// Decaying sums, in seconds, of minor pauses and of the time between them.
     paused: f64,
     running: f64,
-    /// The seconds of minor pauses since Eden last changed its size.
+    /// The seconds that threads have waited in minor pauses since Eden last changed its size.
     paid: f64,
     /// The last full collection found much garbage beside live data that would fit in Eden.
     promotes_too_early: bool,
@@ -106,15 +107,15 @@ impl Sizing {
         capacity.min(in_proportion) * flags().target_survivor_ratio as usize / 100
     }
 
-    /// `running` is how long the program ran before this pause, and `survival` the share of the young bytes that lived.
-    pub fn after_minor(&mut self, pause: Duration, running: Duration, survival: f64) {
+    /// `survival` is the share of the young bytes that lived through the collection, which took `time`.
+    pub fn after_minor(&mut self, time: Duration, &Pause { running, waiting, .. }: &Pause, survival: f64) {
         if !flags().use_adaptive_size_policy {
             return;
         }
-        let (pause, running) = (pause.as_secs_f64(), running.as_secs_f64());
+        let (pause, running) = (time.as_secs_f64(), running.as_secs_f64());
         self.paused += WEIGHT * (pause - self.paused);
         self.running += WEIGHT * (running - self.running);
-        self.paid += pause;
+        self.paid += pause * waiting as f64;
         let eden = self.heap.eden.capacity();
         let ratio = f64::from(flags().gc_time_ratio.unwrap_or(DEFAULT_TIME_RATIO));
         let is_costly = self.paused * ratio > self.running && pause * ratio > running;
