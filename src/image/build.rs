@@ -230,6 +230,9 @@ impl Worker {
 
 fn build_program(thread: &mut Thread, order: &Order) -> Result<(), Box<dyn Error>> {
     let Order { program, record, .. } = order;
+    if has_failed(&program.entry())? {
+        return Ok(());
+    }
     snapshot::attempt(thread, exercises::warm_up)?;
     let entries: Vec<PathBuf> = program.class_path.iter().map(PathBuf::from).collect();
     let class_path = snapshot::attempt(thread, |thread| ClassPath::open(thread, &entries, record))?;
@@ -249,9 +252,14 @@ fn build_program(thread: &mut Thread, order: &Order) -> Result<(), Box<dyn Error
     store(&program.entry(), &program.key, &class_path.inputs.lock())
 }
 
+/// Even a warning is a failure, since a run from the image would lack it.
+fn has_failed(entry: &Entry) -> io::Result<bool> {
+    Ok(fs::metadata(entry.log())?.len() > 0)
+}
+
 fn store(entry: &Entry, key: &Key, inputs: &Inputs) -> Result<(), Box<dyn Error>> {
     let ends = snapshot::freeze();
-    if fs::metadata(entry.log())?.len() == 0 {
+    if !has_failed(entry)? {
         file::write(entry, key, inputs, ends)?;
     }
     Ok(())
