@@ -2,6 +2,7 @@
 //! ever waits for the file, and the file is made only once a run has lasted long enough for someone to look.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::time::Duration;
 
 use crate::classfile::modified_utf8;
@@ -20,6 +21,8 @@ use crate::observe::perf_data::{Note, Sheet, TICKS_PER_SECOND};
 use crate::observe::{calendar, presence};
 
 const DELAY: Duration = Duration::from_millis(100);
+/// If there is no file by then, none could be made.
+const LATEST: Duration = Duration::from_secs(5);
 const INTERVAL: Duration = Duration::from_millis(50);
 const AGES: usize = 16;
 
@@ -29,9 +32,24 @@ pub struct Publisher {
     sheet: Option<Sheet>,
 }
 
+fn are_shared() -> bool {
+    flags().use_perf_data && !flags().perf_disable_shared_mem
+}
+
+/// For a program that reads its own counters: gives the first sample its time, if that is still to come.
+pub(super) fn await_first_sample() {
+    while are_shared() && uptime() < LATEST && !presence::open_counters(std::process::id()).is_ok_and(is_filled) {
+        std::thread::sleep(INTERVAL / 10);
+    }
+}
+
+fn is_filled(file: File) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.len() > 0)
+}
+
 impl Publisher {
     pub fn new() -> Publisher {
-        Publisher { due: (flags().use_perf_data && !flags().perf_disable_shared_mem).then_some(DELAY), sheet: None }
+        Publisher { due: are_shared().then_some(DELAY), sheet: None }
     }
 
     /// Takes a sample if one is due, and returns the time until the next.

@@ -56,7 +56,11 @@ fn text_counter(
 
 /// Zero stands for this process. The mapping is private, so a write harms nobody, and until one it follows the file.
 fn attach(thread: &mut Thread, process: i32) -> Result<Handle> {
-    let file = presence::open_counters(if process == 0 { std::process::id() } else { process as u32 });
+    let process = if process == 0 { std::process::id() } else { process as u32 };
+    if process == std::process::id() {
+        thread.blocked(super::counters::await_first_sample);
+    }
+    let file = presence::open_counters(process);
     // SAFETY: no Rust reference to the memory is made.
     let Ok(memory) = file.and_then(|file| unsafe { MmapOptions::new().map_copy(&file) }) else {
         return Err(throw(thread, "java/lang/IllegalArgumentException", "Process not found"));
